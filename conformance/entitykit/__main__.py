@@ -1,0 +1,3 @@
+from entitykit.cli import main
+
+main(prog_name="entitykit")

@@ -1,0 +1,94 @@
+"""Finds the cases: the kit's fixtures and procedures, and the files that a user adds."""
+
+import hashlib
+import importlib
+import pkgutil
+from collections import ChainMap
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from entitykit import spec, userfiles
+from entitykit.cases.model import Case
+from entitykit.cases.steps import Script
+from entitykit.contract import FIXTURES, SPEC_VERSION, module_name
+from entitykit.errors import CannotRun
+
+Reader = Callable[[Path], Any]
+
+
+@cache
+def bundled(profile: str) -> list[Case]:
+    """The kit's own cases of a profile. Its test suite validates the files, so that a run need not."""
+    paths = sorted((FIXTURES / profile).glob("*.json"))
+    return [*(case for path in paths for case in _cases(path, _read_bundled)), *_procedures(profile)]
+
+
+def from_user(paths: Iterable[Path]) -> list[Case]:
+    """The cases in these files, and in the `*.json` files below these folders."""
+    files: dict[Path, Path] = {}
+    for path in paths:
+        found = sorted(path.rglob("*.json")) if path.is_dir() else [path]
+        if not found:
+            raise CannotRun(f"there is no *.json case file in {path}")
+        files.update((file.resolve(), file) for file in found)
+    read = cache(lambda path: userfiles.read_json(path, "case-file.json"))
+    return [case for file in files.values() for case in _cases(file, read)]
+
+
+@cache
+def _read_bundled(path: Path) -> Any:
+    return msgspec.json.decode(path.read_bytes())
+
+
+def _procedures(profile: str) -> Iterator[Case]:
+    """Every case that a module of `entitykit.profiles.<profile>` defines, the fuzzer's module aside."""
+    package = importlib.import_module(f"entitykit.profiles.{module_name(profile)}")
+    for module in pkgutil.iter_modules(package.__path__):
+        if module.name != "fuzzing":
+            members = vars(importlib.import_module(f"{package.__name__}.{module.name}")).values()
+            yield from (member for member in members if isinstance(member, Case))
+
+
+def _cases(path: Path, read: Reader) -> Iterator[Case]:
+    document = read(path)
+    documents = [document, *(read(path.parent / name) for name in document.get("include", ()))]
+    values = {name: value for each in reversed(documents) for name, value in each.get("values", {}).items()}
+    source = hashlib.sha256(repr(documents).encode(errors="backslashreplace")).hexdigest()
+    profile = document["profile"]
+    for entry in document.get("cases", ()):
+        _check_names(entry, profile, path)
+        for suffix, row in _rows(entry, values, path).items():
+            yield Case(
+                id=f"{profile}/{entry['id']}{suffix}",
+                profile=profile,
+                title=entry["title"],
+                requirements=entry.get("requirements", ()),
+                run=Script(entry["steps"], ChainMap(row, entry.get("values", {}), values)),
+                added=row.get("added", entry.get("added", SPEC_VERSION)),
+                needs=entry.get("needs", ()),
+                unless=entry.get("unless", ()),
+                hint=str(row.get("hint", entry.get("hint", ""))),
+                source=source,
+            )
+
+
+def _rows(entry: dict[str, Any], values: dict[str, Any], path: Path) -> dict[str, dict[str, Any]]:
+    if "rows" not in entry:
+        return {"": {}}
+    table = values.get(entry["rows"]) if isinstance(entry["rows"], str) else entry["rows"]
+    if not table or not isinstance(table, dict) or not all(isinstance(row, dict) for row in table.values()):
+        raise CannotRun(f"{path}: the rows of case `{entry['id']}` name no table in `values`")
+    return {f"/{name}": row for name, row in table.items()}
+
+
+def _check_names(entry: dict[str, Any], profile: str, path: Path) -> None:
+    for kind, names, known in (
+        ("requirement", entry.get("requirements", ()), spec.requirements(profile)),
+        ("capability", [*entry.get("needs", ()), *entry.get("unless", ())], spec.capabilities(profile)),
+    ):
+        if unknown := [name for name in names if name not in known]:
+            raise CannotRun(f"{path}: case `{entry['id']}` names the unknown {profile} {kind} `{unknown[0]}`")

@@ -1,0 +1,189 @@
+"""One run of one case: its directory, its adapter processes, and what was said to them."""
+
+import shutil
+import tempfile
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+from typing import Any, TypeVar
+
+from entitykit.cases.files import Home
+from entitykit.cases.matching import Difference, differences, matches, of_type, render
+from entitykit.wire.connection import Connection
+from entitykit.wire.messages import AdapterTimeout, Outcome, outcome_of
+from entitykit.wire.pool import Pool
+
+T = TypeVar("T")
+Call = tuple[str, dict[str, Any]]
+
+_DIFFERENCES_KEPT = 6
+_EVENTS_KEPT = 6
+
+
+class Failure(Exception):
+    """The implementation broke a requirement: `requirement`, or else the first that the case names."""
+
+    def __init__(
+        self,
+        message: str,
+        found: Iterable[Difference] = (),
+        *,
+        requirement: str | None = None,
+        cause: str = "",
+    ) -> None:
+        super().__init__(message)
+        self.differences = list(islice(found, _DIFFERENCES_KEPT))
+        self.requirement = requirement
+        self.cause = cause
+        """Set when failures of many requirements share this one cause."""
+
+
+def expect(actual: Any, expected: Any, message: str, requirement: str | None = None) -> None:
+    """Fail with `message`, which says what went wrong, unless `actual` matches."""
+    if not matches(expected, actual):
+        raise Failure(message, differences(expected, actual), requirement=requirement)
+
+
+def unless_crash(outcome: Outcome, method: str) -> Outcome:
+    if "crash" in outcome:
+        raise Failure(f"`{method}` ended in an error that is no refusal of the spec", cause=outcome["crash"])
+    return outcome
+
+
+def result_of(outcome: Outcome, method: str) -> Any:
+    if "error" in unless_crash(outcome, method):
+        raise Failure(f"`{method}` was refused", [Difference(method, "a result", render(outcome))])
+    return outcome["result"]
+
+
+class Peer:
+    """One adapter process, as a case sees it. A crash always fails the case."""
+
+    def __init__(self, connection: Connection, events: deque[tuple[str, Any]]) -> None:
+        self.connection = connection
+        self._events = events
+        self._awaited: deque[str] = deque()
+
+    def send(self, method: str, params: dict[str, Any]) -> None:
+        """Start a call without waiting for it."""
+        self._events.append((method, params))
+        self._awaited.append(method)
+        self.connection.send(method, params)
+
+    def has_reply(self, within: float = 0) -> bool:
+        return self.connection.has_reply(within)
+
+    def outcome(self) -> Outcome:
+        """`{"result": ...}` or `{"error": ...}` for the oldest call in flight."""
+        return unless_crash(self.connection.receive(), self._awaited.popleft())
+
+    def result(self) -> Any:
+        """The result of the oldest call in flight; a refusal fails the case."""
+        method = self._awaited[0]
+        return result_of(self.outcome(), method)
+
+    def ask(self, method: str, params: dict[str, Any]) -> Outcome:
+        self.send(method, params)
+        return self.outcome()
+
+    def call(self, method: str, params: dict[str, Any]) -> Any:
+        self.send(method, params)
+        return self.result()
+
+    def threads(self, lanes: Sequence[Sequence[Call]]) -> list[list[Outcome]]:
+        """Run each lane of calls on its own thread of this process, all released together."""
+        requests = [[{"method": method, "params": params} for method, params in lane] for lane in lanes]
+        replies = self.call("threads", {"lanes": requests})
+        shape = [[of_type("object")] * len(lane) for lane in lanes]
+        expect(replies, shape, "`threads` did not answer each call of each lane")
+        return [
+            [unless_crash(outcome_of(reply, call[0]), call[0]) for reply, call in zip(*pair, strict=True)]
+            for pair in zip(replies, lanes, strict=True)
+        ]
+
+    def kill(self) -> list[Outcome]:
+        """SIGKILL the process. Returns the outcomes that it had sent and the case had not read."""
+        self.connection.kill()
+        self._events.append(("SIGKILL", None))
+        replies = self.connection.replies_left()
+        return [unless_crash(*pair) for pair in zip(replies, self._awaited, strict=False)]
+
+
+class Trial:
+    def __init__(self, pool: Pool, profile: str, *, keep: bool = False) -> None:
+        self.capabilities = frozenset(pool.greeting.profiles[profile])
+        self.events: deque[tuple[str, Any]] = deque(maxlen=_EVENTS_KEPT)
+        """The latest calls and writes, for the failure's report."""
+        self.keep = keep
+        self._pool = pool
+        self._peers: list[Peer] = []
+
+    def __enter__(self) -> "Trial":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for peer in self._peers:
+            self._pool.give_back(peer.connection)
+        if self.directory and not self.keep:
+            shutil.rmtree(self.directory, ignore_errors=True)
+
+    @cached_property
+    def home(self) -> Home:
+        """An empty directory, made on first use."""
+        return Home(Path(tempfile.mkdtemp(prefix="entitykit-")).resolve())
+
+    @property
+    def directory(self) -> Path | None:
+        """The home's path, if the case has used it."""
+        return self.home.path if "home" in vars(self) else None
+
+    @cached_property
+    def adapter(self) -> Peer:
+        return self.process()
+
+    @property
+    def stderr(self) -> str:
+        return next(filter(None, (peer.connection.stderr for peer in self._peers)), "")
+
+    def process(self, *, fresh: bool = False) -> Peer:
+        """One more adapter process. A `fresh` one has served no case before."""
+        peer = Peer(self._pool.borrow(fresh=fresh), self.events)
+        self._peers.append(peer)
+        return peer
+
+    def processes(self, count: int) -> list[Peer]:
+        return together([self.process] * count)
+
+    def wait_until(self, condition: Callable[[], object], what: str) -> None:
+        deadline = time.monotonic() + self._pool.timeout
+        while not condition():
+            if time.monotonic() > deadline:
+                raise AdapterTimeout(f"timeout: waited {self._pool.timeout:g} s for {what}")
+            time.sleep(0.002)
+
+
+def together(tasks: Sequence[Callable[[], T]]) -> list[T]:
+    """Run the tasks on threads of the runner, released at once. The first exception is raised again."""
+    results: dict[int, T] = {}
+    errors: list[Exception] = []
+    start = threading.Barrier(len(tasks))
+
+    def run(index: int) -> None:
+        start.wait()
+        try:
+            results[index] = tasks[index]()
+        except Exception as error:
+            errors.append(error)
+
+    threads = [threading.Thread(target=run, args=(index,), daemon=True) for index in range(len(tasks))]
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join()
+    if errors:
+        raise errors[0]
+    return [results[index] for index in range(len(tasks))]

@@ -1,0 +1,11 @@
+import click
+
+
+@click.command("explain")
+@click.argument("name", metavar="ID")
+def command(name: str) -> None:
+    """Show a requirement with its cases, or a case with its steps."""
+    from entitykit.explain import explain
+    from entitykit.reports.terminal import make_console, show_facts
+
+    show_facts(explain(name), make_console())

@@ -1,0 +1,9 @@
+import click
+
+
+@click.command("serve")
+def command() -> None:
+    """Run the reference as an adapter on stdin and stdout."""
+    from entitykit.adapters.reference import main
+
+    main()

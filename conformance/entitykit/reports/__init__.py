@@ -1,0 +1,1 @@
+"""The JSON report, and every other format, each made from it alone."""

@@ -1,0 +1,63 @@
+"""Groups a run's problems by cause, the most urgent first."""
+
+from dataclasses import dataclass, field
+
+from entitykit.reports.model import CaseResult, Problem, Report, Status
+from entitykit.spec import Requirement
+
+_URGENCY: tuple[Status, ...] = ("errored", "failed", "warned")
+
+
+@dataclass
+class Cause:
+    status: Status
+    example: CaseResult
+    problem: Problem
+    requirement: Requirement | None
+    cases: list[CaseResult] = field(default_factory=list)
+
+    @property
+    def headline(self) -> str:
+        if self.requirement and self.problem.kind == "mismatch":
+            return f"{self.requirement.id}: {self.example.title}"
+        return self.problem.cause
+
+    @property
+    def fix(self) -> str:
+        if self.problem.kind == "crash" and self.problem.cause.endswith("is not implemented"):
+            return "Implement it, or stop claiming its profile or capability."
+        return self.requirement.fix if self.requirement else self.problem.hint
+
+
+def causes(report: Report) -> list[Cause]:
+    """Within one status, causes follow the spec's order, which puts the basic rules first."""
+    requirements = {requirement.id: requirement for requirement in report.requirements}
+    position = {name: index for index, name in enumerate(requirements)}
+    troubled = [(case, case.problem) for case in report.cases if case.problem and case.status in _URGENCY]
+    troubled.sort(key=lambda pair: (_URGENCY.index(pair[0].status), position.get(pair[1].requirement, -1)))
+    found: dict[tuple[Status, str], Cause] = {}
+    for case, problem in troubled:
+        first = Cause(case.status, case, problem, requirements.get(problem.requirement))
+        found.setdefault((case.status, problem.cause), first).cases.append(case)
+    return list(found.values())
+
+
+def facts(case: CaseResult, requirement: Requirement | None) -> list[tuple[str, str]]:
+    """All that is known of a problem, as labelled paragraphs. Each format lays these out its own way."""
+    problem = case.problem
+    if problem is None:
+        return []
+    lines = [("Requirement", f"{requirement.id} ({requirement.level}) {requirement.text}")] if requirement else []
+    lines += [
+        ("Case", f"{case.id}: {case.title}"),
+        ("Sent", "\n".join(problem.sent)),
+        ("Problem", problem.message),
+    ]
+    lines += [("Error", problem.cause)] if problem.kind == "crash" else []
+    for difference in problem.differences:
+        lines += [("At", difference.path), ("Expected", difference.expected), ("Actual", difference.actual)]
+    if requirement:
+        lines += [("Consequence", requirement.consequence), ("Fix", requirement.fix)]
+    lines += [("Hint" if requirement else "Fix", problem.hint), ("Its stderr", problem.stderr)]
+    lines += [("Files kept", problem.kept), ("Rerun", problem.rerun)]
+    return [(label, text) for label, text in lines if text]

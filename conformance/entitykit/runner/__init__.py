@@ -1,0 +1,1 @@
+"""A whole check: choosing cases, running them, and judging the run."""

@@ -1,0 +1,1 @@
+"""Reaching an implementation: its processes and the protocol of `spec/protocol.md`."""

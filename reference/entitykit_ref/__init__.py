@@ -1,0 +1,1 @@
+"""The reference implementation of the entitykit spec: one subpackage a profile."""

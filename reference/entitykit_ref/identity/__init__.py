@@ -1,0 +1,72 @@
+"""An entity's look and voice: the `identity` and `identity-write` profiles, under upstream's names."""
+
+from entitykit_ref.identity.biography import BIOGRAPHY_FILENAME, IDENTITY_CHANGED_MARKER, identity_at_rev
+from entitykit_ref.identity.cue import identity_change_cue
+from entitykit_ref.identity.default import (
+    DEFAULT_LIGHTNESS,
+    DEFAULT_SATURATION,
+    DEFAULT_STYLE_POOL,
+    default_identity,
+)
+from entitykit_ref.identity.errors import IdentityInvalid, IdentityUnreadable
+from entitykit_ref.identity.fingerprint import IdentityFingerprint, identity_fingerprint
+from entitykit_ref.identity.prelude import compose_prelude, visit_identity_since
+from entitykit_ref.identity.reading import IDENTITY_FILENAME, IDENTITY_MAX_BYTES, read_identity
+from entitykit_ref.identity.record import (
+    AVATAR_SOURCES,
+    IDENTITY_SCHEMA_VERSION,
+    AvatarChoice,
+    DigitalIdentity,
+    VoiceChoice,
+)
+from entitykit_ref.identity.refs import (
+    IDENTITY_REF_KEY,
+    IdentityRef,
+    identity_ref,
+    parse_identity_ref,
+    read_run_identity_ref,
+    stamp_run_identity_ref,
+)
+from entitykit_ref.identity.sleep import life_sleep_stats
+from entitykit_ref.identity.writing import (
+    IDENTITY_LOCK_FILENAME,
+    RECORDED_DEFAULT_CAUSE,
+    record_default_identity,
+    write_identity,
+)
+
+__all__ = [
+    "AVATAR_SOURCES",
+    "BIOGRAPHY_FILENAME",
+    "DEFAULT_LIGHTNESS",
+    "DEFAULT_SATURATION",
+    "DEFAULT_STYLE_POOL",
+    "IDENTITY_CHANGED_MARKER",
+    "IDENTITY_FILENAME",
+    "IDENTITY_LOCK_FILENAME",
+    "IDENTITY_MAX_BYTES",
+    "IDENTITY_REF_KEY",
+    "IDENTITY_SCHEMA_VERSION",
+    "RECORDED_DEFAULT_CAUSE",
+    "AvatarChoice",
+    "DigitalIdentity",
+    "IdentityFingerprint",
+    "IdentityInvalid",
+    "IdentityRef",
+    "IdentityUnreadable",
+    "VoiceChoice",
+    "compose_prelude",
+    "default_identity",
+    "identity_at_rev",
+    "identity_change_cue",
+    "identity_fingerprint",
+    "identity_ref",
+    "life_sleep_stats",
+    "parse_identity_ref",
+    "read_identity",
+    "read_run_identity_ref",
+    "record_default_identity",
+    "stamp_run_identity_ref",
+    "visit_identity_since",
+    "write_identity",
+]
