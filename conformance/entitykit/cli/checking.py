@@ -1,34 +1,18 @@
 """What `check` and `check-store` do once they know their target."""
 
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import NoReturn
 
 from entitykit import userfiles
 from entitykit.cli import EXIT_INTERRUPTED
+from entitykit.cli.progress import Reading, progress_bar
 from entitykit.reports import outputs
 from entitykit.reports.model import Shard
 from entitykit.runner.baseline import Baseline
-from entitykit.runner.check import DEFAULT_JOBS, INTERRUPTED, Check, Progress
+from entitykit.runner.check import DEFAULT_JOBS, INTERRUPTED, Check
 from entitykit.runner.selection import Selection
 from entitykit.wire.target import Target
-
-
-@contextmanager
-def progress_bar(label: str) -> Iterator[Progress]:
-    """A bar on a terminal, and nothing in a log."""
-    if not sys.stderr.isatty():
-        yield lambda done, total: None
-        return
-    from rich import progress
-    from rich.console import Console
-
-    columns = (progress.TextColumn(label, markup=False), progress.BarColumn(), progress.MofNCompleteColumn())
-    with progress.Progress(*columns, progress.TimeElapsedColumn(), console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task(label, total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total)
 
 
 def check_and_exit(
@@ -65,8 +49,14 @@ def check_and_exit(
         fail_fast,
         keep,
     )
-    with progress_bar("Checking") as progress:
-        report = check.run(progress)
+    reading: Reading = (0, None, "starting")
+
+    def advance(done: int, total: int) -> None:
+        nonlocal reading
+        reading = (done, total, f"{done:,} of {total:,} cases")
+
+    with progress_bar(lambda: reading):
+        report = check.run(advance)
     if write_baseline:
         unmatched = earlier.unmatched(selection, report.implementation.profiles)
         report.notes.append(earlier.updated(report.cases, unmatched).write(write_baseline))

@@ -61,11 +61,9 @@ class Selection:
 
     def choose(self, greeting: Greeting) -> list[Case]:
         """The selected cases of the claimed profiles, and of two variants the one that applies."""
-        self._require_claims(greeting)
         chosen = [
             case
-            for profile in self.wanted
-            if profile in greeting.profiles
+            for profile in self.claimed(greeting)
             for case in _applicable(self.known(profile), set(greeting.profiles[profile]))
             if version_key(case.added) <= version_key(self.spec_version)
         ]
@@ -76,7 +74,8 @@ class Selection:
                 raise CannotRun(f"nothing is selected: --case {glob} matches no case of the profiles to check")
         return [case for case in chosen if any(selects(glob, case.id) for glob in self.globs)]
 
-    def _require_claims(self, greeting: Greeting) -> None:
+    def claimed(self, greeting: Greeting) -> list[str]:
+        """The wanted profiles that the implementation claims."""
         notes = "".join(f"\n{note}" for note in greeting.notes)
         claimed = ", ".join(greeting.profiles) or "none"
         if missing := [profile for profile in self.profiles if profile not in greeting.profiles]:
@@ -86,6 +85,7 @@ class Selection:
                 f"{greeting.name} claims no profile of this kit (it claims {claimed}); "
                 f"the profiles are {', '.join(PROFILES)}{notes}"
             )
+        return [profile for profile in self.wanted if profile in greeting.profiles]
 
 
 def _applicable(cases: list[Case], capabilities: set[str]) -> list[Case]:

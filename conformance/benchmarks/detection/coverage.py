@@ -1,0 +1,53 @@
+"""Which functions of the reference each case runs, so that a mutant meets only the cases that can catch it."""
+
+import tempfile
+from collections import defaultdict
+from pathlib import Path
+
+from entitykit.cases.model import Case
+from entitykit.runner.judging import judge
+from entitykit.runner.selection import Selection
+from entitykit.wire.pool import Pool
+
+from .patching import patched
+
+# Runs in the adapter: logs each function of the reference once for each case, which the log's size tells apart.
+_TRACER = """\
+import os, threading
+log = os.open({log!r}, os.O_WRONLY | os.O_APPEND)
+seen = set()
+def trace(frame, event, argument):
+    code = frame.f_code
+    if "/entitykit_ref/" in code.co_filename:
+        entry = (os.stat({marker!r}).st_size, code)
+        if entry not in seen:
+            seen.add(entry)
+            os.write(log, f"{{code.co_filename.partition('/entitykit_ref/')[2]}} {{code.co_name}}\\n".encode())
+sys.settrace(trace)
+threading.settrace(trace)
+"""
+
+
+def covering_cases(profiles: list[str]) -> tuple[list[Case], dict[tuple[str, str], list[Case]]]:
+    """All the cases, and those that run each `(file, function)`. What runs at start-up counts for all."""
+    covering: dict[tuple[str, str], list[Case]] = defaultdict(list)
+    with tempfile.TemporaryDirectory() as directory:
+        log, marker = Path(directory, "log"), Path(directory, "marker")
+        log.touch()
+        tracer = _TRACER.format(log=str(log), marker=str(marker))
+        with (
+            marker.open("wb", buffering=0) as ticks,
+            log.open() as entries,
+            patched({}, tracer) as target,
+            Pool(target, profiles, timeout=60) as pool,
+        ):
+            cases = Selection(profiles).choose(pool.greeting)
+            at_start = {tuple(line.split()) for line in entries.readlines()}
+            for case in cases:
+                ticks.write(b".")
+                result = judge(case, pool)
+                if result.problem:
+                    raise SystemExit(f"the reference itself does not pass {case.id}: {result.problem.summary}")
+                for file, function in {tuple(line.split()) for line in entries.readlines()}:
+                    covering[file, function].append(case)
+    return cases, {**covering, **dict.fromkeys(at_start, cases)}

@@ -1,0 +1,103 @@
+"""Looks for steps on which a target and the reference disagree, and shrinks them."""
+
+import hashlib
+import json
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+import hypothesis
+from hypothesis.errors import Flaky
+
+from entitykit.cases.model import Case
+from entitykit.cases.steps import Script, Step
+from entitykit.cases.trial import Failure
+from entitykit.errors import CannotRun
+from entitykit.fuzz.recording import fuzzer, record
+from entitykit.reports.model import CaseResult
+from entitykit.runner.judging import judge
+from entitykit.userfiles import FORMAT
+from entitykit.wire.messages import AdapterFault
+from entitykit.wire.pool import Pool
+
+SHRINK_SECONDS = 20
+_EXAMPLES_A_ROUND = 1000
+_TITLE = "Generated steps give what the reference gives"
+
+
+@dataclass(frozen=True)
+class Finding:
+    steps: Sequence[Step]
+    result: CaseResult
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return len(self.steps), len(repr(self.steps))
+
+    def case_file(self) -> str:
+        case = {"id": self.result.id.partition("/")[2], "title": _TITLE, "steps": self.steps}
+        return json.dumps({"format": FORMAT, "profile": self.result.profile, "cases": [case]}, indent=2) + "\n"
+
+
+class _Disagreement(Exception):
+    pass
+
+
+class _OutOfTime(BaseException):
+    """Not an `Exception`, so that Hypothesis does not take it for a failure."""
+
+
+class Search:
+    def __init__(self, target: Pool, oracle: Pool, *, strict: bool) -> None:
+        self.tried = 0
+        self.finding: Finding | None = None
+        """The smallest disagreement so far."""
+        self._target = target
+        self._oracle = oracle
+        self._strict = strict
+        self._deadline = 0.0
+
+    def round(self, profile: str, seed: int, seconds: float) -> None:
+        """Generate for at most `seconds`. A disagreement then gets `SHRINK_SECONDS` to shrink."""
+        self._deadline = time.monotonic() + seconds
+        scripts = fuzzer(profile).scripts(self._target.greeting.profiles[profile], self._strict)
+
+        @hypothesis.seed(seed)
+        @hypothesis.settings(
+            max_examples=_EXAMPLES_A_ROUND,
+            database=None,
+            deadline=None,
+            derandomize=False,
+            phases=[hypothesis.Phase.generate, hypothesis.Phase.shrink],
+            report_multiple_bugs=False,
+            suppress_health_check=list(hypothesis.HealthCheck),
+            verbosity=hypothesis.Verbosity.quiet,
+        )
+        @hypothesis.given(scripts)
+        def agree(script: Any) -> None:
+            self._compare(profile, script)
+
+        with suppress(_Disagreement, _OutOfTime, Flaky):
+            agree()
+
+    def _compare(self, profile: str, script: list[Step]) -> None:
+        if self.tried and time.monotonic() > self._deadline:
+            raise _OutOfTime
+        self.tried += 1
+        try:
+            steps = record(script, profile, self._oracle, self._strict)
+        except (Failure, AdapterFault) as error:
+            cause = getattr(error, "cause", "")
+            raise CannotRun(f"the reference failed, which is a bug of the kit: {error} {cause}\n{script}") from None
+        name = hashlib.sha256(repr(steps).encode()).hexdigest()[:8]
+        result = judge(Case(f"{profile}/fuzz-{name}", profile, _TITLE, (), Script(steps, {}), ""), self._target)
+        if result.status == "passed":
+            return
+        found = Finding(steps, result)
+        if self.finding is None:
+            self._deadline = time.monotonic() + SHRINK_SECONDS
+        if self.finding is None or found.size <= self.finding.size:
+            self.finding = found
+        raise _Disagreement

@@ -1,0 +1,89 @@
+"""What the fuzzer generates for `identity`."""
+
+from collections.abc import Collection
+from typing import Any
+
+from hypothesis import strategies as st
+
+from entitykit.cases.steps import Step
+from entitykit.fuzz.recording import exactly
+from entitykit.fuzz.strategies import awkward_text, call
+from entitykit.profiles.identity import generators as made
+from entitykit.profiles.identity.home import RECORD
+from entitykit.wire.messages import Outcome
+
+_HOME = "${home}"
+
+
+def _pure_calls(capabilities: Collection[str], strict: bool) -> st.SearchStrategy[Step]:
+    ids = st.builds("e{}{}".format, awkward_text(), st.integers(0, 999))
+    ids |= awkward_text() if strict else st.sampled_from(["", " "])
+    subjects = st.just("a:b") | st.builds("{}:{}".format, awkward_text(0, 2), awkward_text(0, 2)) | st.just("a")
+    revs = st.sampled_from([1, 10, 0, True, "1", None, 1.5, 2**53 - 1, *[2**53] * strict])
+    digits = st.sampled_from(["1", "10", "0", "01", "+1", "1a", "1_0", "1\n", "1\u0660", "", *[str(2**53)] * strict])
+    ref = st.fixed_dictionaries({"of": subjects, "rev": revs}, optional={"x": st.just(1)})
+    runtime = st.fixed_dictionaries({}, optional={"entity": st.just({}), "identity_ref": ref | st.none() | subjects})
+    run_vars = st.fixed_dictionaries({}, optional={"_runtime": runtime | st.none()})
+    texts = st.just("a") | awkward_text(1, 4)
+    manifest = st.fixed_dictionaries(dict.fromkeys(["slug", "entity_id", "home_id", "spark_hash"], texts))
+    odd_voices = st.builds(made.changed, made.gateway_voices, st.sampled_from(["source", "speed", "x"]), st.just(0))
+    calls = [
+        call("default_identity", entity_id=ids, gateway_default_voice=None),
+        call("default_identity", entity_id="e", gateway_default_voice=made.gateway_voices | odd_voices | st.just("")),
+        call("identity_ref", subject=subjects, rev=revs),
+        call("parse_identity_ref", text=st.builds("{}#{}".format, subjects, digits)),
+        call("read_run_identity_ref", vars=run_vars),
+        call("stamp_run_identity_ref", vars=run_vars, ref={"of": "a:b", "rev": 2}),
+        call("identity_fingerprint", manifest=manifest, book_head=st.none() | st.just("f00d")),
+    ]
+    if "visit" in capabilities:
+        since = st.none() | made.utc_times
+        visit = st.fixed_dictionaries({"_visit": st.fixed_dictionaries({}, optional={"identity_since": since})})
+        calls.append(call("visit_identity_since", vars=visit | st.just({}), identity_since=since))
+    return st.one_of(calls)
+
+
+def _home_calls(capabilities: Collection[str], strict: bool) -> st.SearchStrategy[Step]:
+    since = st.none() | (made.times | made.no_times if strict else made.utc_times)
+    calls = [
+        call("identity_change_cue", home=_HOME, since=since, now=made.times),
+        call("identity_at_rev", home=_HOME, rev=st.integers(1, 4) | st.sampled_from([0, 9, True])),
+    ]
+    if "sleep-stats" in capabilities:
+        calls.append(call("life_sleep_stats", home=_HOME))
+    if "prelude" in capabilities:
+        lines = st.lists(st.text("a😀", min_size=1, max_size=9), max_size=3)
+        core = st.dictionaries(st.sampled_from(["limits", "header", "values"]), st.text("a😀", max_size=5), min_size=1)
+        parts = {"opening": "<p>", "core": core, "diary": lines, "standing": lines, "budget": st.integers(5, 60)}
+        calls.append(call("compose_prelude", None, **parts, home=_HOME, identity_since=None, now=made.times))
+    return st.one_of(calls)
+
+
+def scripts(capabilities: Collection[str], strict: bool) -> st.SearchStrategy[list[Step]]:
+    edge_file = made.edge_files(strict).map(lambda content: {"write": {RECORD: content}})
+    read = call("read_identity", home=_HOME)
+    home_calls = _home_calls(capabilities, strict)
+    return st.one_of(
+        st.lists(_pure_calls(capabilities, strict), min_size=1, max_size=4),
+        st.tuples(edge_file, read).map(list),
+        st.tuples(made.histories(strict), st.lists(home_calls, min_size=1, max_size=4)).map(lambda s: [s[0], *s[1]]),
+        st.tuples(edge_file, home_calls).map(list).filter(lambda steps: not _has_two_faults(steps[1])),
+    )
+
+
+def _has_two_faults(step: Step) -> bool:
+    """Beside a file that may be unreadable, the arguments must be sound."""
+    params = step["params"]
+    return params.get("since") is not None or params.get("rev", 1) is True or params.get("rev") == 0
+
+
+def expectations(step: Step, outcome: Outcome, strict: bool) -> list[Step]:
+    unreadable = outcome.get("error", {}).get("code") == "identity_unreadable"
+    expect = exactly(outcome, details=() if unreadable else ("field",))
+    if step["call"] == "compose_prelude":
+        expect["result"]["warnings"] = [_kind_of(warning) for warning in outcome["result"]["warnings"]]
+    return [{**step, "expect": expect}]
+
+
+def _kind_of(warning: str) -> Any:
+    return {"$regex": f"{warning.split()[0]}.*"} if warning[0] == "#" else {"$contains": "identity cue unavailable"}

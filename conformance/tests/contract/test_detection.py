@@ -1,0 +1,50 @@
+"""Every realistic fault is caught and blamed on the right requirement, and no correct variant is."""
+
+from pathlib import Path
+
+import pytest
+
+from detection import faults
+from entitykit.contract import PROFILES, module_name
+from entitykit.fuzz.campaign import Campaign
+from entitykit.runner.check import Check
+from entitykit.runner.judging import judge
+from entitykit.runner.selection import Selection
+from entitykit.wire import target
+from entitykit.wire.pool import Pool
+
+
+def each(kind):
+    listed = [name for name in PROFILES if Path(faults.__file__).with_name(f"{module_name(name)}.py").exists()]
+    patches = [(profile, patch) for profile in listed for patch in getattr(faults.of(profile), kind)]
+    return pytest.mark.parametrize(("profile", "patch"), patches, ids=[f"{name}: {p.name}" for name, p in patches])
+
+
+@each("faults")
+def test_a_fault_is_caught(profile, patch):
+    with patch.target() as faulty, Pool(faulty, [profile]) as pool:
+        cases = [case for case in Selection([profile]).choose(pool.greeting) if patch.requirement in case.requirements]
+        problems = (judge(case, pool).problem for case in sorted(cases, key=lambda case: case.waits))
+        assert any(
+            problem and (problem.requirement == patch.requirement or problem.kind == "timeout")
+            for problem in problems
+            if not (problem and problem.cause.startswith(("NameError", "ImportError")))  # The patch itself is broken.
+        )
+
+
+@each("variants")
+def test_a_correct_variant_passes(profile, patch):
+    with patch.target() as variant:
+        report = Check(variant, Selection([profile]), strict=True).run()
+        assert [(case.id, case.problem.summary) for case in report.cases if case.problem] == []
+        assert report.exit_code == 0
+        campaign = Campaign(variant, [profile], seed=1, seconds=2, strict=True)
+        campaign.run()
+        assert campaign.finding is None
+
+
+@pytest.mark.parametrize("profile", PROFILES)
+def test_the_fuzzer_finds_no_fault_in_the_reference(profile):
+    campaign = Campaign(target.reference(), [profile], seed=1, seconds=2)
+    campaign.run()
+    assert campaign.tried and campaign.finding is None
