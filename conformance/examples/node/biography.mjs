@@ -1,0 +1,60 @@
+// Reading state_history.jsonl: earlier revs, and the sleep statistics.
+import { readFileSync } from "node:fs";
+import { decode, isInteger, isObject, isString } from "./json.mjs";
+import { readIdentity, storedRecord } from "./record.mjs";
+import { Refusal } from "./refusal.mjs";
+import { trim } from "./terms.mjs";
+
+const BOM = Buffer.from("\ufeff");
+
+/** Each line that is a JSON object. A biography that is missing or cannot be read has none. */
+function* rows(home) {
+  let bytes;
+  try {
+    bytes = readFileSync(`${home}/state_history.jsonl`);
+  } catch {
+    return;
+  }
+  let start = BOM.equals(bytes.subarray(0, BOM.length)) ? BOM.length : 0;
+  while (start < bytes.length) {
+    const feed = bytes.indexOf(0x0a, start);
+    const end = feed < 0 ? bytes.length : feed;
+    const row = decode(bytes.subarray(start, end));
+    if (isObject(row)) yield row;
+    start = end + 1;
+  }
+}
+
+export const identityRows = (home) =>
+  [...rows(home)].filter((row) => row.marker === "identity_changed" && isInteger(row.rev) && row.rev >= 1);
+
+export function identityAtRev(home, rev) {
+  const current = readIdentity(home);
+  if (current?.rev === rev) return current;
+  const history = identityRows(home);
+  const row = history.findLast((row) => row.rev === rev);
+  if (row && history.some((row) => row.from?.rev === rev)) return storedRecord(row.to);
+  throw new Refusal("unknown_rev", "that rev has not landed, or has no row");
+}
+
+const hasMarker = ({ marker }) => Boolean(marker) && (typeof marker !== "object" || Object.keys(marker).length > 0);
+
+function sleepKind({ written_by, mode }) {
+  if (written_by === "self") return "self_elected";
+  return written_by === "visit-door" || mode === "visiting" ? "visit_yields" : "operator";
+}
+
+export function sleepStats(home) {
+  const counts = { transitions: 0n, wakes: 0n, sleeps: 0n, self_elected: 0n, visit_yields: 0n, operator: 0n };
+  for (const row of rows(home)) {
+    if (hasMarker(row)) continue;
+    counts.transitions++;
+    const state = isString(row.state) && trim(row.state).toLowerCase();
+    if (state === "awake") counts.wakes++;
+    if (state === "asleep") {
+      counts.sleeps++;
+      counts[sleepKind(row)]++;
+    }
+  }
+  return { ...counts, sleep_share: Number(counts.sleeps) / Number(counts.transitions || 1n) };
+}
