@@ -51,7 +51,7 @@ def flatten(steps: Sequence[Step], scope: Scope) -> Iterator[Step]:
 def perform(step: Step, scope: Scope, trial: Trial) -> None:
     if "write" in step:
         files = scope.data(step["write"])
-        trial.events.append(("(files)", files))
+        trial.events.extend((f"(file {name})", content) for name, content in files.items() if content is not None)
         trial.home.write(files)
     elif "files" in step:
         if found := list(trial.home.differences(scope.expand(step["files"]))):

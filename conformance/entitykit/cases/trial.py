@@ -21,7 +21,7 @@ T = TypeVar("T")
 Call = tuple[str, dict[str, Any]]
 
 _DIFFERENCES_KEPT = 6
-_EVENTS_KEPT = 6
+_EVENTS_KEPT = 8
 
 
 class Failure(Exception):

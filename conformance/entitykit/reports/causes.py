@@ -5,6 +5,9 @@ from dataclasses import dataclass, field
 from entitykit.reports.model import CaseResult, Problem, Report, Status
 from entitykit.spec import Requirement
 
+VERBATIM = ("Sent", "Step", "Chapter", "Expected", "Actual", "Its stderr", "Files kept", "Saved", "Rerun")
+"""The labels of facts that are data, which no format may refold."""
+
 _URGENCY: tuple[Status, ...] = ("errored", "failed", "warned")
 
 
@@ -61,3 +64,7 @@ def facts(case: CaseResult, requirement: Requirement | None) -> list[tuple[str, 
     lines += [("Hint" if requirement else "Fix", problem.hint), ("Its stderr", problem.stderr)]
     lines += [("Files kept", problem.kept), ("Rerun", problem.rerun)]
     return [(label, text) for label, text in lines if text]
+
+
+def facts_text(case: CaseResult, requirement: Requirement | None) -> str:
+    return "\n".join(f"{label:<12}{text}".replace("\n", "\n" + " " * 12) for label, text in facts(case, requirement))

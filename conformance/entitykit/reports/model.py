@@ -49,6 +49,11 @@ class CaseResult(Struct, omit_defaults=True):
     problem: Problem | None = None
 
     @property
+    def evidence_for(self) -> list[str]:
+        """The requirements that this result speaks of: the one that it broke, or else all that it tests."""
+        return [self.problem.requirement] if self.problem and self.problem.requirement else self.requirements
+
+    @property
     def reached(self) -> bool:
         """False when the run ended before this case did."""
         return not (self.status == "skipped" and self.reason.startswith(NOT_RUN))

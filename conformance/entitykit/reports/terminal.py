@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from rich.console import Console
 from rich.text import Text
 
-from entitykit.reports.causes import Cause, causes, facts
+from entitykit.reports.causes import VERBATIM, Cause, causes, facts
 from entitykit.reports.model import Report, tally_text
 from entitykit.reports.verdicts import verdicts
 from entitykit.text import plural
@@ -15,7 +15,6 @@ from entitykit.text import plural
 CAUSES_LISTED = 5
 CAUSES_DETAILED = 10
 _MARGIN = 14
-_UNWRAPPED = ("Sent", "Step", "Chapter", "Expected", "Actual", "Its stderr", "Files kept", "Rerun")
 _STYLES = {
     "failed": "bold red",
     "errored": "bold magenta",
@@ -57,7 +56,7 @@ def show(report: Report, console: Console) -> None:
 
 def show_facts(lines: Iterable[tuple[str, str]], console: Console) -> None:
     for label, text in lines:
-        if label not in _UNWRAPPED:
+        if label not in VERBATIM:
             width = max(40, min(console.width, 120) - _MARGIN)
             text = textwrap.fill(text, width, break_long_words=False, break_on_hyphens=False)
         body = text.replace("\n", "\n" + " " * _MARGIN)

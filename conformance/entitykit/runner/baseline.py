@@ -19,6 +19,11 @@ class Entry(msgspec.Struct, frozen=True, omit_defaults=True):
     flaky: bool = False
     """It fails only now and then, as a race does, so a pass is not stale."""
 
+    @property
+    def complaint(self) -> str:
+        """What to say when it matches nothing."""
+        return f"{self.case} matches no case; take it off the baseline"
+
 
 class Baseline:
     def __init__(self, entries: Sequence[Entry] = ()) -> None:

@@ -77,10 +77,7 @@ class Check:
             filters=list(self._filters()),
             shard=self.shard,
             notes=[*greeting.notes, *_unknown_claims(greeting)],
-            stale=[
-                *self.baseline.outdated(results),
-                *(f"{entry.case} matches no case; take it off the baseline" for entry in unmatched),
-            ],
+            stale=[*self.baseline.outdated(results), *(entry.complaint for entry in unmatched)],
             requirements=[
                 requirement
                 for profile in profiles

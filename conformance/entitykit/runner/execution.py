@@ -1,4 +1,4 @@
-"""Runs many cases side by side, and knows when to give up."""
+"""Runs many cases side by side."""
 
 import threading
 from collections import deque
@@ -7,10 +7,8 @@ from collections.abc import Callable, Sequence
 from entitykit.cases.model import Case
 from entitykit.reports.model import NOT_RUN, CaseResult
 from entitykit.runner.judging import result
+from entitykit.runner.patience import Patience
 
-MAX_TIMEOUTS = 3
-MAX_FAULTS_IN_A_ROW = 12
-MAX_FAULTS = 100
 _MAX_WAITING_LANES = 12
 
 
@@ -32,7 +30,7 @@ class Execution:
         self._done: dict[str, CaseResult] = {}
         self._guard = threading.Lock()
         self._over = threading.Event()
-        self._timeouts = self._faults = self._faults_in_a_row = 0
+        self._patience = Patience()
 
     @property
     def finished(self) -> int:
@@ -70,17 +68,11 @@ class Execution:
 
     def _record(self, outcome: CaseResult) -> None:
         self._done[outcome.id] = outcome
-        kind = outcome.problem.kind if outcome.problem else None
-        self._timeouts += kind == "timeout"
-        self._faults += kind == "adapter"
-        if outcome.status != "skipped":
-            self._faults_in_a_row = self._faults_in_a_row + 1 if kind == "adapter" else 0
+        self._patience.observe(outcome)
         if len(self._done) == len(self._cases):
             self._over.set()
-        elif self._timeouts >= MAX_TIMEOUTS:
-            self._stop(f"the implementation keeps hanging ({self._timeouts} timeouts)")
-        elif self._faults_in_a_row >= MAX_FAULTS_IN_A_ROW or self._faults >= MAX_FAULTS:
-            self._stop(f"the adapter keeps dying or breaking the protocol ({self._faults} times)")
+        elif self._patience.lost:
+            self._stop(self._patience.lost)
         elif self._fail_fast and outcome.status in ("failed", "errored"):
             self._stop("--fail-fast stopped at the first failure")
 

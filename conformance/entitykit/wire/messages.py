@@ -9,6 +9,8 @@ from entitykit import jsontext
 from entitykit.text import shorten
 
 METHOD_NOT_FOUND = -32601
+# Escaped in requests, since some languages' line readers split at them.
+_OTHER_LINE_BREAKS = "\x85\u2028\u2029"
 
 Outcome = dict[str, Any]
 """How a call ended: `{"result": value}`, `{"error": data}` for a refusal, or `{"crash": message}`."""
@@ -29,7 +31,10 @@ class AdapterTimeout(AdapterFault):
 
 
 def request_line(number: int, method: str, params: Any) -> bytes:
-    return msgspec.json.encode({"jsonrpc": "2.0", "id": number, "method": method, "params": params}) + b"\n"
+    line = msgspec.json.encode({"jsonrpc": "2.0", "id": number, "method": method, "params": params})
+    for character in "" if line.isascii() else _OTHER_LINE_BREAKS:
+        line = line.replace(character.encode(), b"\\u%04x" % ord(character))
+    return line + b"\n"
 
 
 def read_reply(line: bytes, number: int, method: str) -> Outcome:

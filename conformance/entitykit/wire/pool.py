@@ -30,7 +30,7 @@ class Pool:
         self._profiles = profiles
         # Descendants inherit this variable, so that even detached ones can be told from other processes.
         self._mark = f"ENTITYKIT_RUN_{os.urandom(8).hex()}"
-        self._environment = {**os.environ, "TZ": _TIME_ZONE, self._mark: "1"}
+        self._environment = {**os.environ, **target.environment, "TZ": _TIME_ZONE, self._mark: "1"}
         self._guard = threading.Lock()
         self._idle: list[Connection] = []
         self._lent: set[Connection] = set()

@@ -1,8 +1,8 @@
 """What to check, and how to start it."""
 
 import sys
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 DEFAULT_TIMEOUT = 10.0
 
@@ -16,6 +16,13 @@ class Target:
     arguments: tuple[str, ...] = ()
     """What selects this target on the command line; these come last."""
     subcommand: str = "check"
+    environment: Mapping[str, str] = field(default_factory=dict)
+    """Variables to set besides the runner's own."""
+
+    @property
+    def searches_imports(self) -> bool:
+        """It imports a user's module by name."""
+        return self.subcommand == "check-store" or self.arguments[:1] == ("--module",)
 
 
 def python_adapter(module: str, *arguments: str) -> tuple[str, ...]:

@@ -1,0 +1,48 @@
+"""The report as JUnit XML. Whatever makes the exit code non-zero is a failure or an error here, too."""
+
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+from entitykit.reports.causes import facts_text
+from entitykit.reports.model import CaseResult, Report
+from entitykit.spec import Requirement
+
+_TAGS = {"failed": "failure", "errored": "error", "skipped": "skipped", "expected_failure": "skipped"}
+
+
+def render(report: Report) -> str:
+    root = Element("testsuites", name=f"{report.subject} ({report.provenance})", time=str(report.seconds))
+    requirements = {requirement.id: requirement for requirement in report.requirements}
+    for profile, cases in report.by_profile().items():
+        suite = _suite(root, profile, report)
+        for case in cases:
+            _case(suite, case, requirements.get(case.problem.requirement) if case.problem else None)
+    if troubles := [*report.stale, *([report.conclusion] if report.exit_code == 2 else [])]:
+        suite = _suite(root, "run", report)
+        for trouble in troubles:
+            SubElement(SubElement(suite, "testcase", classname="run", name=trouble), "failure", message=trouble)
+    for element in (root, *root):
+        for attribute, tag in (("tests", "testcase"), ("failures", "failure"), ("errors", "error")):
+            element.set(attribute, str(len(element.findall(f".//{tag}"))))
+        element.set("skipped", str(len(element.findall(".//skipped"))))
+    indent(root)
+    return '<?xml version="1.0" encoding="UTF-8"?>\n' + tostring(root, encoding="unicode") + "\n"
+
+
+def _suite(root: Element, name: str, report: Report) -> Element:
+    suite = SubElement(root, "testsuite", name=name)
+    properties = SubElement(suite, "properties")
+    for key in ("kit_version", "spec_version", "cases_digest"):
+        SubElement(properties, "property", name=key, value=getattr(report, key))
+    if report.partial:
+        SubElement(properties, "property", name="partial", value="; ".join(report.partial))
+    return suite
+
+
+def _case(suite: Element, case: CaseResult, requirement: Requirement | None) -> None:
+    element = SubElement(suite, "testcase", classname=case.profile, name=case.id, time=f"{case.seconds:.4f}")
+    details = facts_text(case, requirement)
+    if case.status == "warned":
+        SubElement(element, "system-out").text = f"Warning: a SHOULD was missed.\n{details}"
+    elif case.status in _TAGS:
+        message = case.reason or (case.problem.summary if case.problem else "")
+        SubElement(element, _TAGS[case.status], type=case.status, message=message).text = details or None

@@ -1,0 +1,42 @@
+"""The report as a job summary, in GitHub's and GitLab's Markdown."""
+
+import re
+
+from entitykit.reports.causes import causes, facts_text
+from entitykit.reports.model import STATUSES, Report, tally
+from entitykit.reports.verdicts import verdicts
+from entitykit.text import plural, shorten
+
+_LISTED = 20
+"""Keeps a summary far below the 1 MiB that GitHub accepts."""
+
+
+def render(report: Report) -> str:
+    blocks = [f"## {_code(report.subject)}: {report.conclusion}", _code(report.provenance)]
+    blocks += [f"**Partial run:** {_code('; '.join(report.partial))}"] if report.partial else []
+    rows = [["Profile", *(status.replace("_", " ") for status in STATUSES)], [":--", *["--:"] * len(STATUSES)]]
+    for profile, cases in report.by_profile().items():
+        rows.append([_code(profile).replace("|", "\\|"), *(str(tally(cases)[status]) for status in STATUSES)])
+    blocks.append("\n".join(f"| {' | '.join(row)} |" for row in rows))
+    remarks = [f"{_code(verdict.name)}: **{verdict.status}**" for verdict in verdicts(report)]
+    remarks += [_code(remark) for remark in (*report.stale, *report.notes)[:_LISTED]]
+    blocks += ["\n".join(f"- {remark}" for remark in remarks)] if remarks else []
+    found = causes(report)
+    for cause in found[:_LISTED]:
+        blocks.append(f"### {cause.status.capitalize()}, {plural(cause.cases, 'case')}: {_code(cause.headline)}")
+        details = facts_text(cause.example, cause.requirement)
+        fence = _fence(details, at_least=3)
+        blocks.append(f"{fence}text\n{details}\n{fence}")
+    blocks += [f"… and {plural(len(found) - _LISTED, 'more cause')}."] if len(found) > _LISTED else []
+    return "\n\n".join(blocks) + "\n"
+
+
+def _code(text: str) -> str:
+    """Text from outside goes in a code span, where nothing is a link, a mention or markup."""
+    line = shorten(" ".join(text.split()), 300) or "?"
+    fence, gap = _fence(line, at_least=1), " " if "`" in line else ""
+    return f"{fence}{gap}{line}{gap}{fence}"
+
+
+def _fence(text: str, at_least: int) -> str:
+    return "`" * max([at_least, *(len(run) + 1 for run in re.findall("`+", text))])
