@@ -69,3 +69,8 @@ def program(name):
 
 def postgres_dsn():
     return os.environ.get("ENTITYKIT_POSTGRES") or missing("a PostgreSQL server: set ENTITYKIT_POSTGRES to its DSN")
+
+
+def misbehaving(habit):
+    """The arguments that select the reference with one bad habit."""
+    return ["--", sys.executable, ROOT / "conformance" / "tests" / "runner" / "misbehaving_adapter.py", habit]

@@ -99,7 +99,7 @@ class Home:
 
     def differences(self, files: dict[str, Any]) -> Iterator[Difference]:
         for name, expected in files.items():
-            path = self._locate(name)
+            path = self.path if name == "." else self._locate(name)
             found = read(path)
             match expected, found:
                 case {"unchanged": True}, _:
@@ -125,7 +125,7 @@ class Home:
 
     def _locate(self, name: str) -> Path:
         path = self.path / name
-        if path != self.path and (path.name == ".." or not path.parent.resolve().is_relative_to(self.path)):
+        if path.name == ".." or not path.parent.resolve().is_relative_to(self.path):
             raise BadCase(f"the path {json.dumps(name)} leads outside the case's directory")
         return path
 

@@ -36,7 +36,23 @@ def from_user(paths: Iterable[Path]) -> list[Case]:
             raise CannotRun(f"there is no *.json case file in {path}")
         files.update((file.resolve(), file) for file in found)
     read = cache(lambda path: userfiles.read_json(path, "case-file.json"))
-    return [case for file in files.values() for case in _cases(file, read)]
+    return [_with_sound_steps(case, file) for file in files.values() for case in _cases(file, read)]
+
+
+def _with_sound_steps(case: Case, path: Path) -> Case:
+    """The file's schema cannot know which of its `values` are lists of steps; a `do` tells."""
+    from entitykit.schemas import violation
+
+    assert isinstance(case.run, Script)
+    values, pending, seen = case.run.values, list(case.run.steps), set()
+    while pending:
+        name = pending.pop().get("do")
+        if name in values and name not in seen:
+            seen.add(name)
+            if problem := violation("case-file.json#/$defs/case/properties/steps", values[name]):
+                raise CannotRun(f"{path}: `{name}` is not a list of steps: {problem}")
+            pending += values[name]
+    return case
 
 
 @cache

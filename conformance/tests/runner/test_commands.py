@@ -1,0 +1,121 @@
+"""`serve`, `explain`, `export`, `init` and `fuzz`."""
+
+import json
+import os
+import pty
+import shlex
+import subprocess
+from contextlib import suppress
+
+import pytest
+
+from entitykit import contract
+from entitykit.schemas import violation
+from support import ENTITYKIT, entitykit, program
+
+
+def test_serve_speaks_the_protocol():
+    call = {"method": "identity_ref", "params": {"subject": "a:b", "rev": 1}}
+    requests = [
+        {"method": "hello", "params": {"protocol": 1, "profiles": ["identity"]}},
+        call,
+        {"method": "identity_ref", "params": {"subject": "a", "rev": 1}},
+        {"method": "threads", "params": {"lanes": [[call], [call, call]]}},
+        {"method": "nothing", "params": {}},
+    ]
+    lines = [json.dumps({"jsonrpc": "2.0", "id": number, **request}) for number, request in enumerate(requests)]
+    served = subprocess.run([*ENTITYKIT, "serve"], input="\r\n".join([*lines, "{"]), capture_output=True, text=True)
+    hello, made, refused, threads, unknown, garbled = replies = list(map(json.loads, served.stdout.splitlines()))
+    assert [violation("protocol.json", line) for line in (*map(json.loads, lines), *replies)] == [None] * 11
+    assert violation("protocol.json#/$defs/hello", {"result": hello["result"]}) is None
+    assert (made["result"], refused["error"]["data"]) == ("a:b#1", {"code": "invalid_ref"})
+    assert threads["result"] == [[{"result": "a:b#1"}], [{"result": "a:b#1"}] * 2]
+    assert (unknown["error"]["code"], garbled["error"]["code"], served.returncode) == (-32601, -32700, 0)
+
+
+def test_serve_passes_as_a_command():
+    assert entitykit("check", "--case", "identity/read*", "--", *ENTITYKIT, "serve").code == 0
+
+
+def test_a_terminal_gets_a_progress_bar():
+    ours, theirs = pty.openpty()
+    command = [*ENTITYKIT, "check", "--case", "identity-write/lock-waits-default"]
+    with subprocess.Popen(command, stdout=theirs, stderr=theirs, env={**os.environ, "TERM": "xterm"}):
+        os.close(theirs)
+        screen = b""
+        with suppress(OSError):
+            while chunk := os.read(ours, 4096):
+                screen += chunk
+    os.close(ours)
+    assert b"0 of 1 cases" in screen and b"1 passed" in screen
+
+
+@pytest.mark.parametrize(
+    ("name", "code", "words"),
+    [
+        ("id-default-color", 0, "Round each channel"),
+        ("identity/default-color/castor", 0, '"color": "#d06439"'),
+        ("identity/default-color", 0, "identity/default-color/castor"),
+        ("identity-write/kill-in-hook", 0, "killed while it holds the lock"),
+        ("identity", 0, "ID-VISIT-SINCE"),
+        ("ID-DEFAULT-COLOUR", 2, "did you mean ID-DEFAULT-COLOR"),
+    ],
+)
+def test_explain(name, code, words):
+    run = entitykit("explain", name)
+    assert run.code == code
+    assert words in run.words
+
+
+def test_export_copies_the_contract_and_spares_edits(tmp_path):
+    assert entitykit("export", tmp_path).code == entitykit("export", tmp_path).code == 0
+    for original in (
+        path for folder in ("spec", "schemas", "fixtures") for path in (contract.ROOT / folder).rglob("*.*")
+    ):
+        assert (tmp_path / original.relative_to(contract.ROOT)).read_bytes() == original.read_bytes()
+    (tmp_path / "spec" / "index.md").write_text("mine")
+    assert entitykit("export", tmp_path).code == 2
+    assert (tmp_path / "spec" / "index.md").read_text() == "mine"
+    assert entitykit("export", tmp_path, "--force").code == 0
+    assert (tmp_path / "spec" / "index.md").read_text() != "mine"
+
+
+@pytest.mark.parametrize(("language", "tool"), [("python", "python3"), ("node", "node"), ("go", "go")])
+def test_a_starter_does_what_init_says(tmp_path, language, tool):
+    program(tool)
+    folder = tmp_path / "my port"
+    commands = [
+        shlex.split(line) for line in entitykit("init", language, folder).output.splitlines() if line[:2] == "  "
+    ]
+    assert commands[0] == ["cd", str(folder)]
+    *builds, first, whole, explain = commands[1:]
+    for build in builds:
+        subprocess.run(build, cwd=folder, check=True)
+    defaults, everything = entitykit(*first[1:], cwd=folder), entitykit(*whole[1:], cwd=folder)
+    assert defaults.code == 0 and len(defaults.ids("passed")) == len(defaults.report["cases"]) > 100
+    assert everything.code == 1 and not everything.ids("errored")
+    assert "the method `read_identity` is not implemented" in everything.words
+    assert entitykit(*explain[1:]).code == 0
+
+
+def test_init_overwrites_nothing(tmp_path):
+    (tmp_path / "adapter.py").write_text("mine")
+    assert entitykit("init", "python", tmp_path).code == 2
+    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("adapter.py", "mine")]
+
+
+def test_a_fuzz_finding_is_shrunk_saved_and_replayed(tmp_path):
+    (tmp_path / "port.py").write_text(
+        "from entitykit_ref.identity import *\n"
+        "exact = parse_identity_ref\n"
+        "parse_identity_ref = lambda text: exact(text.replace('#0', '#'))\n"
+    )
+    options = ["--profile", "identity", "--seed", 1, "--seconds", 120, "--module", "port"]
+    run = entitykit("fuzz", *options, cwd=tmp_path)
+    (saved,) = tmp_path.glob("fuzz-*.json")
+    (step,) = json.loads(saved.read_text())["cases"][0]["steps"]
+    assert run.code == 1 and step["params"] == {"text": "a:b#01"}
+    replay = shlex.split(run.output.partition("Rerun")[2])[1:]
+    assert entitykit(*replay, cwd=tmp_path).code == 1
+    assert entitykit(*replay[:-2], cwd=tmp_path).code == 0
+    assert {path.name for path in tmp_path.iterdir()} <= {"port.py", "__pycache__", saved.name}

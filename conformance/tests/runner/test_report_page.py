@@ -1,0 +1,69 @@
+"""The HTML report in a real browser."""
+
+import os
+
+import pytest
+from selenium import webdriver
+from selenium.webdriver.common.by import By
+
+from support import entitykit, misbehaving, program
+
+QUIET = ("disable-background-networking", "disable-component-update", "disable-sync", "disable-quic", "no-first-run")
+
+
+@pytest.fixture(scope="module")
+def page(tmp_path_factory):
+    path = tmp_path_factory.mktemp("page") / "report.html"
+    entitykit(
+        "check", "--case", "identity/parse-*", "--case", "identity/stamp", "--html", path, *misbehaving("hostile-text")
+    )
+    options = webdriver.ChromeOptions()
+    options.binary_location = program("chromium")
+    for flag in ("headless", "disable-gpu", *QUIET, *(["no-sandbox"] if os.geteuid() == 0 else [])):
+        options.add_argument(f"--{flag}")
+    with webdriver.Chrome(options, webdriver.ChromeService(program("chromedriver"))) as browser:
+        yield browser, path.as_uri()
+
+
+@pytest.fixture
+def browser(page):
+    browser, address = page
+    browser.get(address)
+    return browser
+
+
+def shown(browser, selector):
+    return [each.text for each in browser.find_elements(By.CSS_SELECTOR, selector) if each.is_displayed()]
+
+
+def test_expected_stands_beside_actual_and_stays_text(browser):
+    expected, actual = browser.find_elements(By.CSS_SELECTOR, ".cause td pre")
+    assert '"rev": 10' in expected.text and "<script>" in actual.text
+    assert expected.location["y"] == actual.location["y"] and expected.location["x"] < actual.location["x"]
+    assert browser.title.endswith("does not conform")
+    assert browser.execute_script("return performance.getEntriesByType('resource').length") == 0
+
+
+def test_the_filter(browser):
+    requirements = ".requirement > summary code"
+    assert shown(browser, requirements) == ["ID-REV-LIMIT", "ID-REF-PARSE", "ID-REF-STAMP"]
+    browser.find_element(By.NAME, "words").send_keys("stamp/signed")
+    assert shown(browser, requirements) == ["ID-REF-STAMP"]
+    browser.find_element(By.CSS_SELECTOR, "input[value=passed]").click()
+    assert shown(browser, "#nothing") == ["Nothing matches."]
+    browser.find_element(By.NAME, "words").send_keys("\b" * 20)
+    assert shown(browser, requirements) == ["ID-REF-PARSE"]
+
+
+def test_it_fits_a_phone_and_follows_dark_mode(browser):
+    metrics = {"width": 360, "height": 700, "deviceScaleFactor": 1, "mobile": False}
+    browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", metrics)
+    assert browser.execute_script("return document.documentElement.scrollWidth") <= 360
+    browser.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
+    backgrounds = set()
+    for scheme in ("dark", "light"):
+        browser.execute_cdp_cmd(
+            "Emulation.setEmulatedMedia", {"features": [{"name": "prefers-color-scheme", "value": scheme}]}
+        )
+        backgrounds.add(browser.find_element(By.TAG_NAME, "body").value_of_css_property("background-color"))
+    assert len(backgrounds) == 2
