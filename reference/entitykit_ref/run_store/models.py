@@ -1,0 +1,108 @@
+"""What stores keep: runs, and the records of their steps."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import Enum
+from typing import Any
+
+from entitykit_ref.times import utc_now
+
+
+class RunStatus(str, Enum):
+    RUNNING = "running"
+    WAITING = "waiting"
+    COMPLETED = "completed"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+
+
+class WaitReason(str, Enum):
+    EVENT = "event"
+    UNTIL = "until"
+    USER = "user"
+    JOB = "job"
+    SUBWORKFLOW = "subworkflow"
+
+
+class StepStatus(str, Enum):
+    STARTED = "started"
+    COMPLETED = "completed"
+    WAITING = "waiting"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+
+
+def _now() -> str:
+    return utc_now().isoformat()
+
+
+@dataclass
+class WaitState:
+    reason: WaitReason
+    wait_key: str | None = None
+    until: str | None = None
+    resume_to_node: str | None = None
+    result_key: str | None = None
+    prompt: str | None = None
+    choices: list[str] | None = None
+    allow_free_text: bool = True
+    details: dict[str, Any] | None = None
+
+
+@dataclass
+class RunState:
+    run_id: str
+    workflow_id: str
+    status: RunStatus
+    current_node: str
+    vars: dict[str, Any] = field(default_factory=dict)
+    waiting: WaitState | None = None
+    output: dict[str, Any] | None = None
+    error: str | None = None
+    created_at: str = field(default_factory=_now)
+    updated_at: str = field(default_factory=_now)
+    actor_id: str | None = None
+    session_id: str | None = None
+    parent_run_id: str | None = None
+
+
+@dataclass
+class StepRecord:
+    run_id: str
+    step_id: str
+    node_id: str
+    status: StepStatus
+    effect: dict[str, Any] | None = None
+    result: dict[str, Any] | None = None
+    error: str | None = None
+    started_at: str = field(default_factory=_now)
+    ended_at: str | None = None
+    actor_id: str | None = None
+    session_id: str | None = None
+    attempt: int = 1
+    idempotency_key: str | None = None
+    prev_hash: str | None = None
+    record_hash: str | None = None
+    signature: str | None = None
+
+
+def to_json(model: RunState | StepRecord) -> str:
+    """The whole model as JSON. Raises TypeError or ValueError when it holds a value that JSON cannot."""
+    members = dict(vars(model))
+    if waiting := members.get("waiting"):
+        members["waiting"] = vars(waiting)
+    return json.dumps(members, ensure_ascii=False, allow_nan=False)
+
+
+def run_from_dict(members: Mapping[str, Any]) -> RunState:
+    wait = members.get("waiting")
+    waiting = WaitState(**{**wait, "reason": WaitReason(wait["reason"])}) if wait else None
+    return RunState(**{**members, "status": RunStatus(members["status"]), "waiting": waiting})
+
+
+def mapping_at(value: object, *path: str) -> Mapping[str, Any] | None:
+    """The mapping that `path` leads to; None when anything on the way is no mapping."""
+    for key in path:
+        value = value.get(key) if isinstance(value, Mapping) else None
+    return value if isinstance(value, Mapping) else None
