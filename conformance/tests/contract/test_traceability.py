@@ -2,6 +2,8 @@
 
 import json
 import re
+import subprocess
+import sys
 
 import pytest
 
@@ -111,3 +113,11 @@ def test_deviations_name_real_requirements():
     known = {name for profile in PROFILES for name in spec.requirements(profile)}
     named = set(re.findall(r"\b(?:ID|IW|RS|TR|RES|TF|AV|BL)-[A-Z0-9-]+\b", (SPEC / "deviations.md").read_text()))
     assert named and named <= known
+
+
+@each_profile
+def test_loading_cases_imports_nothing_heavy(profile):
+    """Only `fuzzing`, a module or a package, may import Hypothesis."""
+    script = f"import sys; from entitykit.cases import loading; loading.bundled({profile!r}); print(*sys.modules)"
+    imported = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
+    assert {"hypothesis", "jsonschema", "jinja2", "pytest"}.isdisjoint(imported.split())

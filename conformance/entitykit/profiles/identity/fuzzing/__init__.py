@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from entitykit.cases.steps import Step
 from entitykit.fuzz.recording import exactly
 from entitykit.fuzz.strategies import awkward_text, call
-from entitykit.profiles.identity import generators as made
+from entitykit.profiles.identity.fuzzing import generators as made
 from entitykit.profiles.identity.home import RECORD
 from entitykit.wire.messages import Outcome
 

@@ -1,0 +1,73 @@
+"""Runs correct implementations again and again with every core busy. Any case that does not pass is a false alarm.
+
+python -m conformance.benchmarks.detection.false_alarms [TARGET...] [--runs 50]
+"""
+
+import argparse
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from functools import partial
+
+from entitykit.contract import PROFILES, ROOT
+from entitykit.runner.check import Check
+from entitykit.runner.selection import Selection
+from entitykit.wire import target
+from entitykit.wire.target import Target
+
+from . import faults
+
+EXAMPLES = ROOT / "conformance" / "examples"
+
+Subject = tuple[str, Callable[[], AbstractContextManager[Target]], list[str]]
+
+
+def subjects() -> Iterator[Subject]:
+    yield "reference", partial(nullcontext, target.reference()), []
+    yield "node", partial(nullcontext, target.command(["node", str(EXAMPLES / "node" / "adapter.mjs")])), []
+    for profile in PROFILES:
+        for variant in faults.of(profile).variants:
+            yield f"variant of {profile}: {variant.name}", variant.target, [profile]
+
+
+@contextmanager
+def busy_cores() -> Iterator[None]:
+    with ExitStack() as spinners:
+        for _ in range(os.cpu_count() or 1):
+            spinner = spinners.enter_context(subprocess.Popen([sys.executable, "-c", "while True: pass"]))
+            spinners.callback(spinner.kill)
+        yield
+
+
+def count_alarms(subject: Subject, runs: int) -> int:
+    name, start, profiles = subject
+    alarms, started = 0, time.monotonic()
+    with start() as implementation:
+        for _ in range(runs):
+            report = Check(implementation, Selection(profiles), strict=True).run()
+            for case in report.cases:
+                if case.problem:
+                    print(f"  {case.id}: {case.problem.summary}", flush=True)
+            if report.stopped:
+                raise SystemExit(f"{name}: {report.stopped}")
+            alarms += report.exit_code != 0
+    print(f"{name}: {runs - alarms} of {runs} runs clean, in {time.monotonic() - started:.0f} s", flush=True)
+    return alarms
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="TARGET", default=[""], help="the start of a target's name")
+    parser.add_argument("--runs", type=int, default=50)
+    options = parser.parse_args()
+    chosen = [subject for subject in subjects() if subject[0].startswith(tuple(options.names))]
+    with busy_cores():
+        alarms = sum(count_alarms(subject, options.runs) for subject in chosen)
+    raise SystemExit(alarms > 0 or not chosen)
+
+
+if __name__ == "__main__":
+    main()
