@@ -58,8 +58,8 @@ class Writer:
         self.module = module
 
     def write_identity(self, home: str, avatar: Any, voice: Any, check: Any = None, **texts: Any) -> Any:
-        avatar = self.module.AvatarChoice(**avatar)
-        voice = None if voice is None else self.module.VoiceChoice(**voice)
+        avatar = self.module.AvatarChoice(**avatar) if isinstance(avatar, dict) else avatar
+        voice = self.module.VoiceChoice(**voice) if isinstance(voice, dict) else voice
         with _io_errors(home):
             record = self.module.write_identity(Path(home), avatar=avatar, voice=voice, check=_hook(check), **texts)
         return as_dict(record)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -57,9 +58,17 @@ def perform(step: Step, scope: Scope, trial: Trial) -> None:
         if found := list(trial.home.differences(scope.expand(step["files"]))):
             raise Failure("the files on disk are wrong", found)
     else:
-        method, outcome = call(step, scope, trial)
-        expected = scope.expand(step["expect"]) if "expect" in step else {"result": of_type("any")}
-        _judge(method, _open_errors(expected), outcome)
+        try:
+            method, outcome = call(step, scope, trial)
+        except Failure as crash:
+            with suppress(BadCase, MissingPart):  # The expected value may build on the answer that never came.
+                crash.differences = [Difference("reply", render(_expected(step, scope)), "a crash")]
+            raise
+        _judge(method, _expected(step, scope), outcome)
+
+
+def _expected(step: Step, scope: Scope) -> Any:
+    return scope.expand(step["expect"]) if "expect" in step else {"result": of_type("any")}
 
 
 def call(step: Step, scope: Scope, trial: Trial) -> tuple[str, Outcome]:
@@ -82,11 +91,10 @@ def _open_errors(expected: Any) -> Any:
 
 
 def _judge(method: str, expected: Any, outcome: Outcome) -> None:
-    found = list(differences(expected, outcome))
+    found = list(differences(_open_errors(expected), outcome))
     if not found:
         return
     if isinstance(expected, dict) and expected.keys() != outcome.keys():
-        wanted = {key: value.argument if key == "error" else value for key, value in expected.items()}
         what = "was refused" if "error" in outcome else "should have been refused"
-        raise Failure(f"`{method}` {what}", [Difference("reply", render(wanted), render(outcome))])
+        raise Failure(f"`{method}` {what}", [Difference("reply", render(expected), render(outcome))])
     raise Failure(f"`{method}` gave the wrong {next(iter(outcome))}", found)

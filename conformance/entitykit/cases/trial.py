@@ -42,6 +42,10 @@ class Failure(Exception):
         """Set when failures of many requirements share this one cause."""
 
 
+class Inconclusive(Exception):
+    """This machine cannot stage the case, so it is skipped. The message says why."""
+
+
 def expect(actual: Any, expected: Any, message: str, requirement: str | None = None) -> None:
     """Fail with `message`, which says what went wrong, unless `actual` matches."""
     if not matches(expected, actual):
@@ -50,7 +54,7 @@ def expect(actual: Any, expected: Any, message: str, requirement: str | None = N
 
 def unless_crash(outcome: Outcome, method: str) -> Outcome:
     if "crash" in outcome:
-        raise Failure(f"`{method}` ended in an error that is no refusal of the spec", cause=outcome["crash"])
+        raise Failure(f"`{method}` crashed: its error is none of the spec's refusals", cause=outcome["crash"])
     return outcome
 
 

@@ -1,9 +1,11 @@
 """Groups a run's problems by cause, the most urgent first."""
 
+import re
 from dataclasses import dataclass, field
 
 from entitykit.reports.model import CaseResult, Problem, Report, Status
 from entitykit.spec import Requirement
+from entitykit.wire.messages import NOT_IMPLEMENTED
 
 VERBATIM = ("Sent", "Step", "Chapter", "Expected", "Actual", "Its stderr", "Files kept", "Saved", "Rerun")
 """The labels of facts that are data, which no format may refold."""
@@ -21,15 +23,23 @@ class Cause:
 
     @property
     def headline(self) -> str:
+        if self.problem.missing_method:
+            methods = dict.fromkeys(case.problem.missing_method for case in self.cases if case.problem)
+            return f"not implemented: {', '.join(methods)}"
         if self.requirement and self.problem.kind == "mismatch":
             return f"{self.requirement.id}: {self.example.title}"
         return self.problem.cause
 
     @property
     def fix(self) -> str:
-        if self.problem.kind == "crash" and self.problem.cause.endswith("is not implemented"):
-            return "Implement it, or stop claiming its profile or capability."
-        return self.requirement.fix if self.requirement else self.problem.hint
+        return dict(facts(self.example, self.requirement)).get("Fix", "")
+
+
+def _grouping(problem: Problem) -> str:
+    """Crashes are one cause when they differ only in a number or a case's directory."""
+    if problem.missing_method:
+        return NOT_IMPLEMENTED
+    return re.sub(r"entitykit-\w+|\d+", "", problem.cause) if problem.kind == "crash" else problem.cause
 
 
 def causes(report: Report) -> list[Cause]:
@@ -38,10 +48,10 @@ def causes(report: Report) -> list[Cause]:
     position = {name: index for index, name in enumerate(requirements)}
     troubled = [(case, case.problem) for case in report.cases if case.problem and case.status in _URGENCY]
     troubled.sort(key=lambda pair: (_URGENCY.index(pair[0].status), position.get(pair[1].requirement, -1)))
-    found: dict[tuple[Status, str], Cause] = {}
+    found: dict[str, Cause] = {}
     for case, problem in troubled:
         first = Cause(case.status, case, problem, requirements.get(problem.requirement))
-        found.setdefault((case.status, problem.cause), first).cases.append(case)
+        found.setdefault(_grouping(problem), first).cases.append(case)
     return list(found.values())
 
 
@@ -50,6 +60,9 @@ def facts(case: CaseResult, requirement: Requirement | None) -> list[tuple[str, 
     problem = case.problem
     if problem is None:
         return []
+    if problem.missing_method:
+        fix = f"Write it as spec/{case.profile}.md describes, or stop claiming its profile or capability."
+        return [("Sent", "\n".join(problem.sent)), ("Problem", problem.cause), ("Fix", fix), ("Rerun", problem.rerun)]
     lines = [("Requirement", f"{requirement.id} ({requirement.level}) {requirement.text}")] if requirement else []
     lines += [
         ("Case", f"{case.id}: {case.title}"),

@@ -1,5 +1,6 @@
 """The report of a run, as `schemas/report.json` describes it."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from typing import Literal
@@ -9,6 +10,7 @@ from msgspec import Struct
 from entitykit.cases.matching import Difference
 from entitykit.spec import Requirement
 from entitykit.text import shorten
+from entitykit.wire.messages import NOT_IMPLEMENTED
 
 Status = Literal["passed", "failed", "errored", "warned", "expected_failure", "skipped"]
 STATUSES: tuple[Status, ...] = ("passed", "failed", "errored", "warned", "expected_failure", "skipped")
@@ -27,6 +29,11 @@ class Problem(Struct):
     stderr: str = ""
     kept: str = ""
     rerun: str = ""
+
+    @property
+    def missing_method(self) -> str:
+        """The method's name, when the cause is that the adapter does not have it."""
+        return self.cause.split("`")[1] if re.fullmatch(f"the method `.*` {NOT_IMPLEMENTED}", self.cause) else ""
 
     @property
     def summary(self) -> str:

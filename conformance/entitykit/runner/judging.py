@@ -8,7 +8,7 @@ from entitykit import spec
 from entitykit.cases.matching import render
 from entitykit.cases.model import Case
 from entitykit.cases.templates import BadCase
-from entitykit.cases.trial import Failure, Trial
+from entitykit.cases.trial import Failure, Inconclusive, Trial
 from entitykit.reports.model import CaseResult, Problem, Status
 from entitykit.wire.messages import AdapterFault, AdapterTimeout
 from entitykit.wire.pool import Pool
@@ -25,7 +25,11 @@ def judge(case: Case, pool: Pool, *, strict: bool = False, keep: bool = False) -
         return result(case, "skipped", reason=f"no `{missing[0]}` capability. {cost}")
     started = time.perf_counter()
     with trial:
-        status, problem = _attempt(case, trial)
+        try:
+            status, problem = _attempt(case, trial)
+        except Inconclusive as reason:
+            trial.keep = False
+            return result(case, "skipped", reason=str(reason))
         trial.keep = keep and problem is not None
         if problem:
             problem.sent = _sent(trial.events)
@@ -54,6 +58,8 @@ def _attempt(case: Case, trial: Trial) -> tuple[Status, Problem | None]:
         )
     except BadCase as error:
         return "errored", Problem("case", "the case is faulty", f"the case is faulty: {error}")
+    except Inconclusive:
+        raise
     except Exception as error:
         # A procedure met an answer or a file of a shape that it cannot work with.
         cause = "the runner could not make sense of what the implementation answered or left on disk"

@@ -9,6 +9,7 @@ from entitykit import jsontext
 from entitykit.text import shorten
 
 METHOD_NOT_FOUND = -32601
+NOT_IMPLEMENTED = "is not implemented"
 # Escaped in requests, since some languages' line readers split at them.
 _OTHER_LINE_BREAKS = "\x85\u2028\u2029"
 
@@ -79,5 +80,5 @@ def outcome_of(reply: dict[str, Any], method: str) -> Outcome:
     if isinstance(data, dict) and isinstance(data.get("code"), str):
         return {"error": {"message": error.get("message"), **data}}
     if error.get("code") == METHOD_NOT_FOUND:
-        return {"crash": f"the method `{method}` is not implemented"}
+        return {"crash": f"the method `{method}` {NOT_IMPLEMENTED}"}
     return {"crash": shorten(str(error.get("message")))}

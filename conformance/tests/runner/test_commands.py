@@ -94,7 +94,7 @@ def test_a_starter_does_what_init_says(tmp_path, language, tool):
     defaults, everything = entitykit(*first[1:], cwd=folder), entitykit(*whole[1:], cwd=folder)
     assert defaults.code == 0 and len(defaults.ids("passed")) == len(defaults.report["cases"]) > 100
     assert everything.code == 1 and not everything.ids("errored")
-    assert "the method `read_identity` is not implemented" in everything.words
+    assert "not implemented: read_identity, parse_identity_ref," in everything.words
     assert entitykit(*explain[1:]).code == 0
 
 

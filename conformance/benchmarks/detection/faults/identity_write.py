@@ -198,6 +198,12 @@ FAULTS = [
             + "    except OSError:\n        os.truncate(home / BIOGRAPHY_FILENAME, size)\n        raise\n",
         ),
     ),
+    racy(
+        "moved from the system's temporary folder",
+        "IW-ATOMIC",
+        (WRITING, "dir=path.parent, ", ""),
+        (WRITING, _RENAME, '__import__("shutil").move(name, path)'),
+    ),
     racy("written in place", "IW-ATOMIC", (WRITING, _RENAME, "path.write_bytes(content)")),
     racy(
         "deleted before it is written",

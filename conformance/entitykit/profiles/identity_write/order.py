@@ -99,12 +99,3 @@ def file_fails(trial: Trial) -> None:
     expect([row["rev"] for row in identity_rows(home)], [1, 2], "the row of the failed write is not in the biography")
     trial.home.write({RECORD: {"json": record_at(1)}})
     expect(trial.adapter.call(*write(home)), has({"rev": 3}), "the burnt rev was given again", "IW-REV")
-
-
-@procedure("identity-write/replaced", "The file is replaced, not written in place", ["IW-ATOMIC"], added="1.0")
-def replaced(trial: Trial) -> None:
-    """A reader that opened the file before a write must still read the old record, whole."""
-    trial.home.write(files_at(1))
-    with (trial.home.path / RECORD).open("rb", buffering=0) as opened:
-        trial.adapter.call(*write(trial.home.path))
-        expect(files.parse_json(opened.read()), record_at(1), "the write changed the file under an open reader")
