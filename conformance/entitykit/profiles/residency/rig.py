@@ -1,0 +1,169 @@
+"""An adapter's models, as a procedure drives them. A model is written `provider/model`."""
+
+import time
+from collections.abc import Callable
+from typing import Any
+
+from entitykit.cases.matching import Difference, render
+from entitykit.cases.trial import Call, Failure, Trial
+from entitykit.wire.messages import Outcome
+
+A, B, C = "mlx/a", "mlx/b", "mlx/c"
+
+BRIEF = 0.1
+"""A setting under which a model goes at the next sweep or two."""
+TWO_PERIODS = 2.0
+"""How late a sweeper may be under a short setting: one sweep to see the model, and one to unload it."""
+
+_MOMENT = 0.04
+_POLL = 0.004
+
+
+def pair(name: str) -> dict[str, Any]:
+    provider, _, model = name.partition("/")
+    return {"provider": provider, "model": model}
+
+
+def generate(name: str) -> Call:
+    return "residency.generate", pair(name)
+
+
+def load(name: str) -> Call:
+    return "load_model_residency", pair(name)
+
+
+def unload(name: str) -> Call:
+    return "unload_model_residency", pair(name)
+
+
+def lock(name: str) -> Call:
+    return "lock_model_residency", pair(name)
+
+
+def set_idle(seconds: float) -> Call:
+    return "set_model_idle_unload", {"seconds": seconds}
+
+
+def set_locks(*names: str) -> Call:
+    return "set_model_residency_locks", {"locks": [pair(name) for name in names]}
+
+
+def begin_call(name: str, call: str = "long") -> Call:
+    return "residency.begin_call", {"call": call, **pair(name)}
+
+
+def end_call(call: str = "long") -> Call:
+    return "residency.end_call", {"call": call}
+
+
+def let_threads_run() -> None:
+    """On a busy machine the adapter's threads may not get far. That can hide a fault, but never makes one up."""
+    time.sleep(_MOMENT)
+
+
+class Rig:
+    def __init__(self, trial: Trial, *loaded: str) -> None:
+        self.has_clock = "clock" in trial.capabilities
+        self._trial = trial
+        self._tasks: list[str] = []
+        self.do(("residency.reset", {}), *map(load, loaded))
+
+    def do(self, *calls: Call) -> Any:
+        """Make these calls in order, and give the last one's result."""
+        return [self._trial.adapter.call(*call) for call in calls][-1]
+
+    def script(self, operation: str, to: str) -> None:
+        self.do(("residency.script", {"operation": operation, "to": to}))
+
+    def pass_time(self, seconds: float) -> None:
+        """With the clock, move it and sweep. Without it there is nothing to do."""
+        if self.has_clock:
+            self.do(("residency.elapse", {"seconds": seconds}))
+
+    def row(self, name: str) -> Any:
+        """The model's row if it is resident, or None."""
+        rows = self.do(("list_model_residency", pair(name)))["models"]
+        return next((row for row in rows if row["resident"]), None)
+
+    def backend(self) -> Any:
+        return self._unlogged("residency.backend", {})["result"]
+
+    def start(self, *calls: Call) -> list[int]:
+        """Start each call on a thread of the adapter, and let them get as far as they can."""
+        first = len(self._tasks)
+        for method, params in calls:
+            self.do(("residency.start", {"task": str(len(self._tasks)), "method": method, "params": params}))
+            self._tasks.append(method)
+        let_threads_run()
+        return list(range(first, len(self._tasks)))
+
+    def outcome(self, task: int) -> Outcome | None:
+        """How a task ended, or None while it runs."""
+        outcome = self._unlogged("residency.poll", {"task": str(task)})
+        if "error" in outcome:
+            return outcome
+        return {"result": outcome["result"]["result"]} if outcome["result"]["done"] else None
+
+    def finish(self, tasks: list[int]) -> list[Outcome | None]:
+        """The tasks' outcomes. Nothing may be held."""
+        for task in tasks:
+            self._await_task(task)
+        return [self.outcome(task) for task in tasks]
+
+    def await_held(self, operation: str) -> None:
+        self._await(lambda: operation in self.backend()["held"], f"the backend was never asked to {operation}")
+
+    def await_gone(
+        self, name: str, requirement: str = "RES-SWEEPER", meanwhile: Callable[[], object] = lambda: None
+    ) -> None:
+        """Wait until the background sweeper has unloaded a model. The runner asks for no sweep."""
+
+        def gone() -> bool:
+            meanwhile()
+            if self.has_clock:
+                self._unlogged("residency.move_clock", {"seconds": 1})
+            return name not in self.backend()["copies"]
+
+        self._await(gone, f"{name} was due, but stayed in memory", requirement)
+
+    def hold_idle_unload(self, *names: str) -> list[int]:
+        """Let these models fall due, and return once an unload of one is held. Gives the tasks to finish."""
+        for name in names:
+            self.script(f"unload {name}", "hold")
+        tasks = self.start(("residency.elapse", {"seconds": 3600}) if self.has_clock else set_idle(BRIEF))
+        self._await(lambda: self.backend()["held"], "a model that was due was never unloaded", "RES-IDLE")
+        return tasks
+
+    def expect_safe(self) -> None:
+        """Fail if a model has been in memory twice, or unloaded under a call."""
+        backend = self.backend()
+        for counter, message, requirement in (
+            ("doubled", "a model was loaded while a copy of it was in memory", "RES-ONE-COPY"),
+            ("interrupted", "a call ran on a model that was being unloaded", None),
+        ):
+            if backend[counter]:
+                raise Failure(message, [Difference(counter, "0", render(backend[counter]))], requirement=requirement)
+
+    def _await_task(self, task: int) -> None:
+        message = f"`{self._tasks[task]}` did not end, although the backend holds nothing up"
+        self._await(lambda: self.outcome(task), message, "RES-NO-HANG")
+
+    def _await(self, condition: Callable[[], object], message: str, requirement: str | None = None) -> None:
+        """The adapter answers all the while, so a miss is the implementation's and not a timeout."""
+        patience = 2 * TWO_PERIODS + self._trial.adapter.connection.timeout
+        deadline = time.monotonic() + patience
+        while True:
+            late = time.monotonic() > deadline
+            if condition():
+                return
+            if late:
+                raise Failure(f"{message} (waited {patience:g} s)", requirement=requirement)
+            time.sleep(_POLL)
+
+    def _unlogged(self, method: str, params: dict[str, Any]) -> Outcome:
+        """A poll, kept out of the failure's report so that it does not crowd out the calls that matter."""
+        logged = list(self._trial.events)
+        outcome = self._trial.adapter.ask(method, params)
+        self._trial.events.clear()
+        self._trial.events.extend(logged)
+        return outcome
