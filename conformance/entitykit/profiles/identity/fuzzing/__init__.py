@@ -9,7 +9,6 @@ from entitykit.cases.steps import Step
 from entitykit.fuzz.recording import exactly
 from entitykit.fuzz.strategies import awkward_text, call
 from entitykit.profiles.identity.fuzzing import generators as made
-from entitykit.profiles.identity.home import RECORD
 from entitykit.wire.messages import Outcome
 
 _HOME = "${home}"
@@ -18,7 +17,7 @@ _HOME = "${home}"
 def _pure_calls(capabilities: Collection[str], strict: bool) -> st.SearchStrategy[Step]:
     ids = st.builds("e{}{}".format, awkward_text(), st.integers(0, 999))
     ids |= awkward_text() if strict else st.sampled_from(["", " "])
-    subjects = st.just("a:b") | st.builds("{}:{}".format, awkward_text(0, 2), awkward_text(0, 2)) | st.just("a")
+    subjects = st.just("a:b") | made.near("ab:cd", ": #\n\xa0é")
     revs = st.sampled_from([1, 10, 0, True, "1", None, 1.5, 2**53 - 1, *[2**53] * strict])
     digits = st.sampled_from(["1", "10", "0", "01", "+1", "1a", "1_0", "1\n", "1\u0660", "", *[str(2**53)] * strict])
     ref = st.fixed_dictionaries({"of": subjects, "rev": revs}, optional={"x": st.just(1)})
@@ -54,32 +53,44 @@ def _home_calls(capabilities: Collection[str], strict: bool) -> st.SearchStrateg
     if "prelude" in capabilities:
         lines = st.lists(st.text("a😀", min_size=1, max_size=9), max_size=3)
         core = st.dictionaries(st.sampled_from(["limits", "header", "values"]), st.text("a😀", max_size=5), min_size=1)
-        parts = {"opening": "<p>", "core": core, "diary": lines, "standing": lines, "budget": st.integers(5, 60)}
+        parts = {
+            "opening": "<p>",
+            "core": core,
+            "diary": lines,
+            "standing": lines,
+            "budget": st.integers(5, 12) | st.integers(5, 60),
+        }
         calls.append(call("compose_prelude", None, **parts, home=_HOME, identity_since=None, now=made.times))
     return st.one_of(calls)
 
 
 def scripts(capabilities: Collection[str], strict: bool) -> st.SearchStrategy[list[Step]]:
-    edge_file = made.edge_files(strict).map(lambda content: {"write": {RECORD: content}})
+    edge_file, history = made.edge_files(strict), made.histories(strict)
     read = call("read_identity", home=_HOME)
-    home_calls = _home_calls(capabilities, strict)
+    home_call = _home_calls(capabilities, strict)
+    untouched = st.just({"files": {".": {"unchanged": True}}})
     return st.one_of(
         st.lists(_pure_calls(capabilities, strict), min_size=1, max_size=4),
-        st.tuples(edge_file, read).map(list),
-        st.tuples(made.histories(strict), st.lists(home_calls, min_size=1, max_size=4)).map(lambda s: [s[0], *s[1]]),
-        st.tuples(edge_file, home_calls).map(list).filter(lambda steps: not _has_two_faults(steps[1])),
-    )
+        st.tuples(edge_file, read),
+        st.tuples(edge_file, read, edge_file, read),
+        st.tuples(edge_file, home_call.filter(_has_sound_arguments)),
+        st.tuples(history, read | call("read_identity", home=f"{_HOME}/nobody") | home_call, untouched),
+        st.tuples(history, home_call, home_call, home_call),
+    ).map(list)
 
 
-def _has_two_faults(step: Step) -> bool:
-    """Beside a file that may be unreadable, the arguments must be sound."""
+def _has_sound_arguments(step: Step) -> bool:
+    """Beside a file that may be unreadable, a bad argument would be a second fault."""
     params = step["params"]
-    return params.get("since") is not None or params.get("rev", 1) is True or params.get("rev") == 0
+    return params.get("since") is None and params.get("rev", 1) is not True and params.get("rev") != 0
 
 
 def expectations(step: Step, outcome: Outcome, strict: bool) -> list[Step]:
     unreadable = outcome.get("error", {}).get("code") == "identity_unreadable"
-    expect = exactly(outcome, details=() if unreadable else ("field",))
+    names_field = not unreadable or (
+        strict and step["call"] == "read_identity" and "." in outcome["error"].get("field", "")
+    )
+    expect = exactly(outcome, details=("field",) if names_field else ())
     if step["call"] == "compose_prelude":
         expect["result"]["warnings"] = [_kind_of(warning) for warning in outcome["result"]["warnings"]]
     return [{**step, "expect": expect}]

@@ -1,12 +1,13 @@
 """Generated records and homes. Each is valid, or has one fault, since the spec ranks no two faults."""
 
+import json
 from typing import Any
 
 from hypothesis import strategies as st
 
 from entitykit.cases.steps import Step
-from entitykit.fuzz.strategies import AWKWARD, awkward_text
-from entitykit.profiles.identity.home import BIOGRAPHY, RECORD
+from entitykit.fuzz.strategies import AWKWARD
+from entitykit.profiles.identity.home import BIOGRAPHY, RECORD, record_at
 
 Json = dict[str, Any]
 
@@ -35,33 +36,31 @@ def _long(*lengths: int) -> st.SearchStrategy[str]:
     return st.builds(str.__mul__, st.sampled_from("aé😀"), st.sampled_from(lengths))
 
 
-def _near(text: str) -> st.SearchStrategy[str]:
-    """The text with one character put in or replaced."""
-    return st.builds(
-        lambda at, skip, new: text[:at] + new + text[at + skip :],
-        st.just(len(text)) | st.integers(0, len(text)),
-        st.integers(0, 1),
-        st.sampled_from(["", *"\nA0g-_ :\u0663", *AWKWARD]),
+def near(text: str, alphabet: str = "\nA0g-_ :#\u0663") -> st.SearchStrategy[str]:
+    """The text with one character put in, replaced or taken out."""
+    edits = [(at, skip, new) for at in (len(text), 0, len(text) - 1, 1) for skip in (0, 1) for new in (*alphabet, "")]
+    return st.sampled_from(list(dict.fromkeys(text[:at] + new + text[at + skip :] for at, skip, new in edits)))
+
+
+def _at(fields: str, values: st.SearchStrategy[Any]) -> st.SearchStrategy[tuple[str, Any]]:
+    return st.tuples(st.sampled_from(fields.split()), values)
+
+
+def edge_values(strict: bool) -> st.SearchStrategy[tuple[str, Any]]:
+    """A field that a writer is given, with a value at or just past its bounds."""
+    texts = "voice.voice voice.provider voice.model voice.quality_preset"
+    speeds = [0, 4, 4.000000000000001, -1, 5e-324, "1", True, {"$raw": "9" * 400}]
+    return st.one_of(
+        _at("avatar.style", near("a-1") | _long(64, 65)),
+        _at("avatar.color", near("#3a7bd5", "\nA\u0663g")),
+        _at("avatar.source voice.source", near("chosen", "A ")),
+        _at(texts, near("ab", " \t")),
+        _at(texts, st.sampled_from(AWKWARD + "\u0378\U0001fae8" * strict * 4).map("a{}b".format)),
+        _at(texts, _long(32, 33, 128, 129)),
+        _at("voice.speed", st.sampled_from(speeds)),
+        _at("set_by", near("ab:cd", ": \n") | near("operator", "A\n") | _long(126, 127).map("u:{}".format)),
+        _at(f"avatar.style avatar.color set_by {texts}", st.sampled_from([None, True, 0, "", []])),
     )
-
-
-_wrong_types: st.SearchStrategy[Any] = st.sampled_from([None, True, 0, "", []])
-_EDGES: dict[str, st.SearchStrategy[Any]] = {
-    "avatar.style": _near("a-1") | _long(64, 65),
-    "avatar.color": _near("#3a7bd5"),
-    "avatar.source": _near("chosen"),
-    "voice.provider": awkward_text(1, 3) | _long(128, 129),
-    "voice.model": awkward_text(1, 3) | _long(128, 129),
-    "voice.voice": _near("ab") | _long(128, 129),
-    "voice.quality_preset": _near("ab") | _long(32, 33),
-    "voice.speed": st.sampled_from([0, 4, 4.000000000000001, -1, 5e-324, "1", True]),
-    "voice.source": _near("default"),
-    "set_by": _near("a:b") | _near("operator") | _long(126, 127).map("u:{}".format),
-}
-edge_values = st.sampled_from(list(_EDGES)).flatmap(
-    lambda field: st.tuples(st.just(field), st.one_of(_EDGES[field], _EDGES[field], _wrong_types))
-)
-"""A field that a writer is given, with a value at or just past its bounds."""
 
 
 def changed(document: Json, field: str, value: Any) -> Json:
@@ -74,60 +73,68 @@ def records(rev: int) -> st.SearchStrategy[Json]:
     return st.fixed_dictionaries(fields).map(lambda drawn: {"schema_version": 1, "rev": rev, **drawn})
 
 
-@st.composite
-def edge_files(draw: st.DrawFn, strict: bool) -> Any:
-    """The content of an `identity.json` that is only just valid, or only just not."""
-    record = draw(records(2))
-    numbers = [0, -1, True, "1", 1.5, {"$raw": "1.0"}, {"$raw": "1e0"}, {"$raw": '2, "rev": 2'}, 2**53 - 1]
-    keys = [*record, "avatar.style", "avatar.source", "voice.model", "voice.source"]
-    field, value = draw(
-        edge_values
-        | st.tuples(st.sampled_from(["rev", "schema_version"]), st.sampled_from([*numbers, *[2**53] * strict]))
-        | st.tuples(st.just("set_at"), times | no_times | utc_times.map("{}\n".format))
-        | st.tuples(st.sampled_from(keys), st.sampled_from(["${absent}", None]))
-        | st.tuples(st.sampled_from(["x", "Rev", "__proto__", "avatar.x", "voice.x"]), st.just(1))
+def edge_files(strict: bool) -> st.SearchStrategy[Step]:
+    """A write step for an `identity.json` that is only just valid, or only just not."""
+    record = record_at(2)
+    numbers = [0, -1, True, "1", 1.5, 2, {"$raw": "1.0"}, {"$raw": "1e0"}, {"$raw": '2, "rev": 2'}]
+    edges = st.one_of(
+        edge_values(strict),
+        _at("rev schema_version", st.sampled_from([*numbers, *[2**53 - 1, 2**53] * strict])),
+        _at("set_at", times | no_times | utc_times.map("{}\n".format)),
+        _at(f"{' '.join(record)} avatar.style avatar.source voice.model", st.sampled_from(["${absent}", None])),
+        _at("x Rev __proto__ avatar.x voice.x", st.just(1)),
     )
-    whole = {"json": record}
+    silent = st.builds(
+        lambda source, **members: {**changed(record, "avatar.source", source), **members},
+        st.sampled_from(["default", "chosen"]),
+        set_by=st.sampled_from(["default", "operator"]),
+        voice=st.sampled_from([None, "${absent}"]),
+    )
+    whole, text = {"json": record}, json.dumps(record)
     damaged = ["", "null", ["\ufeff", whole], [whole, "{}"], {"link": "gone"}, {"dir": []}, "[" * 2000 + "]" * 2000]
     damaged += [{**whole, "size": 4096}, {**whole, "size": 4097}, {"json": {**record, "set_by": "u:é"}, "size": 4097}]
-    silent = st.just({"json": {**record, "voice": None}})
-    edged = st.just({"json": changed(record, field, value)})
-    return draw(st.one_of(edged, edged, edged, silent, st.sampled_from(damaged)))
+    damaged += [[text[: text.index("rene")], {"base64": "6Q=="}, text[text.index("rene") :]]]
+    documents = edges.map(lambda edge: changed(record, *edge)) | silent
+    contents = st.integers(0, 4).flatmap(
+        lambda n: documents.map(lambda v: {"json": v}) if n else st.sampled_from(damaged)
+    )
+    return contents.map(lambda content: {"write": {RECORD: content}})
 
 
-def _other_lines(strict: bool) -> st.SearchStrategy[Any]:
+def _other_lines(rev: int, strict: bool) -> st.SearchStrategy[Any]:
     state = st.fixed_dictionaries(
         {"state": st.sampled_from(["asleep", "awake", " Asleep", "paused"])},
         optional={"written_by": st.sampled_from(["self", "visit-door"]), "mode": st.just("visiting")},
     )
     decoys = st.sampled_from(
         [
-            {"marker": "phase_changed", "from": "work", "to": "sleep", "rev": 9},
-            {"marker": "identity_changed", "rev": "9"},
+            {"marker": "phase_changed", "from": "work", "to": "sleep", "rev": rev},
+            {"marker": "identity_changed", "rev": str(rev)},
             {"marker": "identity_changed", "rev": True},
         ]
     )
-    damage = ["\n", "{\n", *["[1]\n", {"base64": "/wo="}] * strict]
+    damage = ["\n", "{\n", {"$repeat": ['{"marker": "phase_changed"}\n', 5000]}]
+    damage += ["[1]\n", {"base64": "/wo="}, {"$join": [{"$repeat": ["[", 100_000]}, "\n"]}] * strict
     return (state | decoys).map(lambda row: {"jsonl": [row]}) | st.sampled_from(damage)
 
 
 @st.composite
 def histories(draw: st.DrawFn, strict: bool) -> Step:
-    """A write step for a home after some writes, a few of which never landed, with other lines between."""
+    """A write step for a home after some writes, a few of which went wrong, with other lines between."""
     current: Json | None = None
-    lines: list[Any] = []
-    for rev in range(1, draw(st.integers(1, 4)) + 1):
+    lines: list[Any] = draw(st.sampled_from([[], [], [], ["\ufeff"] * strict])).copy()
+    rev = 1
+    for mishap in draw(st.lists(st.sampled_from(["", "", "burnt", "given twice", "bad row"]), min_size=1, max_size=4)):
         record = draw(records(rev))
         if current and draw(st.booleans()):
             field, value = draw(st.sampled_from([("voice.source", "default"), ("voice.speed", 2), ("set_by", "a:b")]))
             record = {**changed(current, field, value), "rev": rev}
-        row = {"marker": "identity_changed", "rev": rev, "from": current, "to": record, "at": record["set_at"]}
-        row["cause"] = draw(st.sampled_from(["chosen", "a\u2028b"]))
+        row = {"marker": "identity_changed", "rev": rev, "from": current, "to": {} if mishap == "bad row" else record}
+        row |= {"at": record["set_at"], "cause": draw(st.sampled_from(["chosen", "a\u2028b"]))}
         lines += [{"json": row}, draw(st.sampled_from(["\n", "\r\n"]))]
-        lines += draw(st.lists(_other_lines(strict), max_size=2))
-        if draw(st.integers(0, 3)) < 3:
-            current = record
-    lines += draw(
-        st.sampled_from([[], [], ['{"marker": "ide'], [{"jsonl": [{"marker": "identity_changed", "rev": 9}]}]])
-    )
-    return {"write": {RECORD: current and {"json": current}, BIOGRAPHY: lines}}
+        lines += draw(st.lists(_other_lines(rev, strict), max_size=2))
+        current = current if mishap in ("burnt", "given twice") else record
+        rev += mishap != "given twice"
+    ends: list[list[Any]] = [[], [], ['{"marker": "ide'], [{"jsonl": [{"marker": "identity_changed", "rev": 9}]}]]
+    others = draw(st.sampled_from([{}, {".identity.json.x.tmp": {"json": record_at(7)}}]))
+    return {"write": {RECORD: current and {"json": current}, BIOGRAPHY: lines + draw(st.sampled_from(ends)), **others}}
