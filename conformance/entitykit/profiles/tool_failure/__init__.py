@@ -1,0 +1,1 @@
+"""The `tool-failure` profile. Its cases are all data, so only the fuzzer has code here."""
