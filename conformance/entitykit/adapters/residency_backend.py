@@ -63,7 +63,7 @@ class Stage:
         self.changed.wait_for(lambda: self._script.get(operation) != "hold")
         self.held.remove(operation)
         if self._script.get(operation) == "fail":
-            raise ScriptedFailure(f"{operation} was scripted to fail")
+            raise ScriptedFailure("scripted failure")
 
 
 @dataclass(eq=False)

@@ -5,9 +5,8 @@ from contextlib import contextmanager
 
 import pytest
 
-from detection import faults
 from detection.faults import Variant
-from detection.faults.residency import SHIPPED
+from detection.faults.residency import FAULTS, SHIPPED, VARIANTS
 from entitykit.fuzz.campaign import Campaign
 from entitykit.runner.check import Check
 from entitykit.runner.judging import judge
@@ -16,7 +15,8 @@ from entitykit.wire import target
 from entitykit.wire.pool import Pool
 
 RESIDENCY = Selection(["residency"])
-CORRECT = [Variant("the reference"), *faults.of("residency").variants]
+CORRECT = [Variant("the reference"), *VARIANTS]
+ALSO_TIMED = [fault for fault in FAULTS if fault.name in ("the sweep ignores locks", "0 unloads at once")]
 
 _SERVE = """\
 import sys
@@ -53,9 +53,7 @@ def test_a_correct_implementation_passes_on_the_real_clock(patch):
     assert statuses["residency/idle/loaded"] == "skipped"
 
 
-@named(
-    [*SHIPPED, *(fault for fault in faults.of("residency").faults if fault.name.startswith(("the sweep ig", "0 un")))]
-)
+@named([*SHIPPED, *ALSO_TIMED])
 def test_the_faults_of_shipped_servers_are_caught_on_the_real_clock(patch):
     with on_the_real_clock(patch) as served, Pool(served, ["residency"]) as pool:
         cases = [case for case in RESIDENCY.choose(pool.greeting) if patch.requirement in case.requirements]

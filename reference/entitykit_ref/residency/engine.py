@@ -152,10 +152,9 @@ class IdleEngine:
         """Unload every model that is due. The background sweeper calls this, and so may anyone."""
         for pair in filter(self._is_due, self.pairs()):
             with self._turn(pair):
-                if not self._is_due(pair):
-                    continue  # A call, a lock or another sweep had its turn first.
                 try:
-                    self._unload(pair)
+                    if self._is_due(pair):  # A call, a lock or another sweep may have had its turn first.
+                        self._unload(pair)
                 except UnloadFailed:
                     _log.exception("an idle model stays loaded")
 

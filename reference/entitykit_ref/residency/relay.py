@@ -80,7 +80,7 @@ class Relay:
         try:
             unloaded = self._engine.unload(pair, force)
         except Locked as locked:
-            return self._kept_by(locked.owners, pair) | {"unloaded": False}
+            return {"ok": False, "unloaded": False, **self._kept_by(locked.owners, pair)}
         except UnloadFailed as error:
             return _refusal("unload", str(error)) | {"unloaded": False}
         if force:
@@ -140,8 +140,9 @@ class Relay:
     def _kept_by(self, owners: set[Owner], pair: Pair) -> Answer:
         others = sorted(owner.label for owner in owners - {self._owner})
         if not others:
-            return _refusal("unload", "model_locked")
-        return _refusal("unload", f"{pair} is kept loaded by another client; pass force=true to unload") | {
+            return {"error": "model_locked"}
+        return {
+            "error": f"{pair} is kept loaded by another client; pass force=true to unload",
             "refused": "model_locked_by_other_client",
             "status_code": 409,
             "locked_by": [{"owner": label, "model": pair.model} for label in others],

@@ -16,7 +16,6 @@ _SETTER = "        if seconds is not None and not ("
 _PACE = "            self._sweeper.pace(self.idle_unload_s)\n"
 _ADD_LOCK = "            self._locks.setdefault(owner, set()).add(pair)\n"
 _UNLOCK = "            self._locks.get(owner, set()).discard(pair)\n"
-_LOOK_AGAIN = "                if not self._is_due(pair):\n"
 _LEAVE_TURN = "                self._turns.remove(pair)\n                self._changed.notify_all()\n"
 _SWEEPER = "Sweeper(self.sweep, DEFAULT_IDLE_UNLOAD_S)"
 _FORCE = "        if force:\n            self._engine.unlock(pair, self._owner)\n"
@@ -114,6 +113,7 @@ FAULTS = [
             '            self._backends = {**self._backends, pair.provider: None}\n            raise LoadFailed(f"Provider model load failed: {error}")',
         ),
     ),
+    Fault("the cause of a failed load is lost", "RES-LOAD-FAILED", (ENGINE, "load failed: {error}", "load failed")),
     Fault("the provider keeps its case", "RES-KEY", (PAIRS, "trim(provider).lower()", "trim(provider)")),
     Fault("the model loses its case", "RES-KEY", (PAIRS, "trim(model))", "trim(model).lower())")),
     Fault("only ASCII spaces are trimmed", "RES-KEY", (PAIRS, "trim(model))", 'model.strip(" \\t\\r\\n"))')),
@@ -289,7 +289,7 @@ FAULTS = [
         "the sweep trusts its first look",
         "RES-BUSY",
         (ENGINE, "in filter(self._is_due, self.pairs()):", "in list(filter(self._is_due, self.pairs())):"),
-        (ENGINE, _LOOK_AGAIN, "                if pair not in self._copies:\n"),
+        (ENGINE, "if self._is_due(pair):", "if pair in self._copies:"),
     ),
     Fault(
         "a listing loads the model that it asks about",
@@ -545,6 +545,15 @@ FAULTS = [
             ENGINE,
             "        with self._turn(pair):\n            self._load(pair, {})\n",
             "        with self._changed if pair in self._copies else self._turn(pair):\n            self._load(pair, {})\n",
+        ),
+    ),
+    racy(
+        "an explicit unload does not shut calls out",
+        "RES-UNLOAD-RACE",
+        (
+            ENGINE,
+            "        with self._turn(pair):\n            if not force",
+            "        if True:\n            if not force",
         ),
     ),
     racy(

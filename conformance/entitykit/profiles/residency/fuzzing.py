@@ -12,16 +12,19 @@ from entitykit.fuzz.strategies import call
 from entitykit.wire.messages import Outcome
 
 Steps = st.SearchStrategy[Step]
+Theme = st.SearchStrategy[list[Step]]
 
 _ABSENT = "${absent}"
 _TEXT = {"$type": "string"}
 _ON_THE_REAL_CLOCK = {"$between": [1.5e9, 1e10]}  # The controlled one stays near 1e9.
 _A = {"provider": "mlx", "model": "a"}
 _OTHERS = [
-    {"provider": "mlx", "model": "b"},
+    {"provider": "mlx", "model": "ab"},
     {"provider": "ollama", "model": "a"},
     {"provider": "huggingface", "model": "Org/Z:8b"},
 ]
+_PAIRS = st.sampled_from([_A] * 8 + _OTHERS)
+_LISTS = st.lists(_PAIRS, max_size=2) | st.permutations([_A, *_OTHERS]) | st.none()
 _RESPELLED = [{"provider": " MLX", "model": "a"}, {"provider": "mlx", "model": "a\u3000"}]
 _BAD_LOCKS = ["mlx/b", ["mlx/b"], [_OTHERS[0], {"provider": "mlx"}], [["mlx", " "]], [["mlx", "b", "c"]], _A]
 _BAD_SECONDS = [-1, -0.5, "soon", "", "60", True, False, [], {}]
@@ -46,79 +49,120 @@ _MAY_WAIT_FOR_A_CALL = {
 
 
 def scripts(capabilities: Collection[str], strict: bool) -> st.SearchStrategy[list[Step]]:
-    """Only RES-SHARED says what a client sees of another's model, so there are several clients only if `strict`."""
     timed = "clock" in capabilities
-    pairs = st.sampled_from([_A] * 5 + _OTHERS)
-    clients = st.sampled_from([_ABSENT, "bob#1", "bob#2", "Eve"] if strict else [_ABSENT])
-    ttl = st.sampled_from([_ABSENT, None, 0, 60])
+    ending = st.lists(_waits(3600, 3599.5, 1800, 7200) | _LIST if timed else _LIST, min_size=1, max_size=2)
+    themes = [*_on_names(), *_on_settings(strict), *_on_locks(strict), *_on_failures(strict)]
+    themes += _on_time() if timed else []
+    themes += _on_restarts() if "host" in capabilities else []
+    stories = st.tuples(st.one_of(themes), ending | st.just([]))
+    return stories.map(lambda story: [_RESET, *_decided([*story[0], *story[1]], strict)])
 
-    def on(method: str, models: st.SearchStrategy[Any] = pairs, **params: Any) -> Steps:
-        return models.flatmap(lambda pair: call(method, **pair, **params))
 
-    def sets(*seconds: object) -> Steps:
-        return call("set_model_idle_unload", seconds=st.sampled_from(seconds))
+def _on(method: str, pairs: st.SearchStrategy[Any] = _PAIRS, **params: Any) -> Steps:
+    return pairs.flatmap(lambda pair: call(method, **pair, **params))
 
-    # On the real clock nothing may fall due, so each setting is long.
-    setting = sets(600, 7200, 1000.5, 0, None, *([100, 0.5] if timed else []))
-    load, generate = on("load_model_residency"), on("residency.generate")
-    lock, unlock = on("lock_model_residency"), on("unlock_model_residency")
-    begin = on("residency.begin_call", call="long")
-    end = call("residency.end_call", call="long", fail=st.booleans())
-    unload = on("unload_model_residency", force=st.booleans())
-    listing = call("list_model_residency") | on("list_model_residency")
-    wait = call("residency.elapse", seconds=st.sampled_from([3600, 1800, 3599.5, 7200, 600])) if timed else listing
-    lists = st.lists(pairs, max_size=3) | st.none()
-    keep = call("set_model_residency_locks", locks=lists)
-    bad = sets(*_BAD_SECONDS) | call("set_model_residency_locks", locks=st.sampled_from(_BAD_LOCKS))
-    shared = call("set_model_residency_locks", locks=st.just([_A]) | lists, client=clients)
-    close = call("residency.close_client", client=clients.filter(lambda name: name != _ABSENT)) if strict else keep
+
+def _sets(*seconds: object, **params: Any) -> Steps:
+    return call("set_model_idle_unload", seconds=st.sampled_from(seconds), **params)
+
+
+def _keeps(locks: st.SearchStrategy[Any] = _LISTS, **params: Any) -> Steps:
+    return call("set_model_residency_locks", locks=locks, **params)
+
+
+def _waits(*seconds: float) -> Steps:
+    return call("residency.elapse", seconds=st.sampled_from(seconds))
+
+
+def _story(*opening: Steps, then: Steps) -> Theme:
+    """These steps in order, and then a few of another kind."""
+    parts = st.tuples(st.tuples(*opening), st.lists(then, max_size=3))
+    return parts.map(lambda story: [*story[0], *story[1]])
+
+
+_LOAD, _GENERATE = _on("load_model_residency"), _on("residency.generate")
+_LOCK, _UNLOCK = _on("lock_model_residency"), _on("unlock_model_residency")
+_UNLOAD = _on("unload_model_residency", force=st.booleans())
+_LIST = call("list_model_residency") | _on("list_model_residency")
+_KEEP = _keeps()
+_SET = _sets(600, 7200, 1000.5, 1_000_000, 0, None)  # Long enough that nothing falls due on the real clock.
+_BAD = _sets(*_BAD_SECONDS) | _keeps(st.sampled_from(_BAD_LOCKS))
+_USE = _LOAD | _GENERATE
+
+
+def _on_names() -> list[Theme]:
     spelled = st.sampled_from([_A, *_RESPELLED, *_OTHERS])
-    by_id = pairs.map(lambda pair: {"runtime_id": "local:text_generation:{provider}:{model}".format(**pair)})
-    with_ttl = on(
-        "load_model_residency",
-        ttl_s=ttl,
-        keep_alive=ttl,
-        options=st.fixed_dictionaries({"keep_alive": ttl, "ttl_s": ttl}),
-        pin=st.sampled_from([_ABSENT, True]),
-    )
-    # Only RES-RETRY says what follows a failed unload.
-    failing = st.sampled_from(["load mlx/a", "unload mlx/a"] if strict else ["load mlx/a"])
-    script = call("residency.script", operation=failing, to=st.sampled_from(["fail", "fail", "work"]))
+    by_id = _PAIRS.map(lambda pair: {"runtime_id": "local:text_generation:{provider}:{model}".format(**pair)})
+    load = _on("load_model_residency", spelled)
+    lock = _on("lock_model_residency", spelled | by_id | st.just({"runtime_id": "mlx:a"}))
+    return [_story(load, then=load | lock | _on("unload_model_residency", spelled | by_id))]
 
-    def theme(opening: Steps, *steps: Steps) -> st.SearchStrategy[list[Step]]:
-        parts = (st.lists(st.one_of(steps), max_size=5), st.lists(wait | listing, max_size=2))
-        return st.tuples(opening, *parts).map(lambda story: [story[0], *story[1], *story[2]])
 
+def _on_settings(strict: bool) -> list[Theme]:
+    ttl = st.sampled_from([_ABSENT, None, 0, 60])
+    options = st.fixed_dictionaries({"keep_alive": ttl, "ttl_s": ttl})
+    with_ttl = _on("load_model_residency", ttl_s=ttl, keep_alive=ttl, options=options, pin=st.booleans())
+    bad = _BAD | _sets({"$raw": "1" + "0" * 400}) if strict else _BAD
+    return [_story(_KEEP | _SET | bad, then=_KEEP | _SET | bad | _LOAD), _story(_SET | with_ttl, then=with_ttl)]
+
+
+def _on_locks(strict: bool) -> list[Theme]:
+    """Only RES-SHARED says what a client sees of another's model, so there are several clients only if `strict`."""
     themes = [
-        theme(load | generate, wait, load, generate, setting, listing, unload),
-        theme(begin, wait, end, listing | setting),
-        theme(load | keep, wait, lock, unlock, keep, unload, load | generate),
-        theme(shared, shared, unload, unlock, close, load, call("set_model_idle_unload", seconds=900, client=clients)),
-        theme(keep | setting | bad, keep, bad, setting, load),
-        theme(setting | with_ttl, with_ttl),
-        theme(
-            on("load_model_residency", spelled),
-            on("load_model_residency", spelled),
-            on("lock_model_residency", spelled | by_id),
-            on("unload_model_residency", spelled | by_id),
-        ),
-        theme(script, load, generate, keep, unload, script, wait),
+        _story(_LOAD | _KEEP, then=st.one_of(_LOCK, _UNLOCK, _KEEP, _UNLOAD, _USE)),
+        _story(_KEEP, _LOCK | _UNLOAD, _UNLOCK | _USE, then=_USE),
+        _story(_GENERATE, _UNLOAD, then=_USE),
     ]
-    if "host" in capabilities:
-        restart = call("residency.restart_host")
-        themes.append(theme(keep | setting, restart, restart | load, keep | setting, bad, lock | script))
-    return st.one_of(themes).map(lambda story: [_RESET, *_decided(story, strict)])
+    if not strict:
+        return themes
+    others = st.sampled_from(["bob#1", "bob#2", "Eve"])
+    theirs = _keeps(st.just([_A]) | _LISTS, client=others)
+    mine = _keeps(st.just([_A]))
+    ends = _on("unload_model_residency", force=st.booleans(), client=others | st.just(_ABSENT)) | _UNLOCK
+    changes = call("residency.close_client", client=others) | _sets(900, client=others)
+    return [*themes, _story(theirs, then=ends | changes | _LOAD), _story(mine | theirs, theirs, then=ends | mine)]
+
+
+def _on_failures(strict: bool) -> list[Theme]:
+    """Only RES-RETRY says what follows a failed unload."""
+
+    def story(operation: str, opening: list[Steps], attempt: Steps) -> Theme:
+        fail, work = (call("residency.script", operation=operation, to=to) for to in ("fail", "work"))
+        return _story(*opening, fail, attempt, then=work | attempt)
+
+    loads = story("load mlx/a", [], _USE | _KEEP)
+    return [loads, story("unload mlx/a", [_LOAD | _KEEP], _UNLOAD | _LOAD)] if strict else [loads]
+
+
+def _on_time() -> list[Theme]:
+    begin, end = _on("residency.begin_call", call="long"), call("residency.end_call", call="long", fail=st.booleans())
+    meanwhile = st.one_of(_USE, _SET, _sets(0.5, 100), _UNLOCK, _LOCK, _UNLOAD, _LIST, _KEEP, _waits(1800))
+    return [
+        _story(_USE | _KEEP, _waits(1800, 60), meanwhile, then=meanwhile),
+        _story(begin, _waits(1800, 7200), then=end | _SET),
+    ]
+
+
+def _on_restarts() -> list[Theme]:
+    setters, restart = _KEEP | _SET, call("residency.restart_host")
+    failing = call("residency.script", operation="load mlx/a", to="fail")
+    return [
+        _story(setters, st.one_of(setters, _BAD, _UNLOCK, restart), restart, then=_LOAD),
+        _story(failing | call("residency.stop_host"), setters, restart, then=_LOAD),
+    ]
 
 
 def _decided(story: list[Step], strict: bool) -> Iterator[Step]:
     """The story without the steps whose outcome the spec leaves open."""
-    calling = turned_off = time_passed = unsettled = unloaded = False
+    calling = turned_off = unsettled = unloaded = False
+    elapsed, shortest = 0, 3600
     for step in story:
         method, params = step["call"], step["params"]
-        sets_on = method == "set_model_idle_unload" and bool(params["seconds"])
+        is_setter = method == "set_model_idle_unload"
+        turns_on = is_setter and type(params["seconds"]) in (int, float) and params["seconds"] > 0
         if (
             (method in _MAY_WAIT_FOR_A_CALL if calling else method == "residency.end_call")
-            or (sets_on and turned_off and time_passed)  # The idle time may start at the first sweep while it is on.
+            or (turns_on and turned_off and elapsed)  # The idle time may start at the first sweep while it is on.
             or (method == "residency.elapse" and unloaded and not strict)  # RES-RELOAD
         ):
             continue
@@ -126,10 +170,11 @@ def _decided(story: list[Step], strict: bool) -> Iterator[Step]:
             yield _SETTLE  # Otherwise the background sweeper would decide what this step finds.
         yield step
         calling = method == "residency.begin_call" or (calling and method != "residency.end_call")
-        turned_off |= method == "set_model_idle_unload" and not sets_on
-        time_passed |= method == "residency.elapse"
+        turned_off |= is_setter and not turns_on
         unloaded |= method == "unload_model_residency"
-        unsettled = time_passed and method in _MAY_MAKE_DUE
+        elapsed += params["seconds"] if method == "residency.elapse" else 0
+        shortest = min(shortest, params["seconds"]) if turns_on else shortest
+        unsettled = elapsed >= shortest and method in _MAY_MAKE_DUE
 
 
 def expectations(step: Step, outcome: Outcome, strict: bool) -> list[Step]:
@@ -142,6 +187,8 @@ def _expected(method: str, outcome: Outcome) -> dict[str, Any]:
         return _failure(refusal) if method == "set_model_residency_locks" else refusal
     answer = outcome["result"]
     match method:
+        case "set_model_idle_unload" | "set_model_residency_locks" if answer is None:
+            return {"result": {"$type": "any"}}  # The host is stopped.
         case "set_model_idle_unload":
             return {"result": _any_wording(answer)}
         case "set_model_residency_locks":

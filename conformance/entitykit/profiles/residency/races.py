@@ -117,6 +117,19 @@ def race_lock(trial: Trial) -> None:
             raise Failure(f"the lock on {name} was granted, and the sweep unloaded it all the same")
 
 
+@procedure("residency/race-explicit-unload", "A call keeps off a copy that is going", ["RES-UNLOAD-RACE"], added="1.0")
+def race_explicit_unload(trial: Trial) -> None:
+    """A call arrives while an explicit unload is held. It may be served by a new copy, or be refused."""
+    rig = Rig(trial, A)
+    rig.script(f"unload {A}", "hold")
+    tasks = rig.start(unload(A))
+    rig.await_held(f"unload {A}")
+    tasks += rig.start(generate(A))
+    rig.script(f"unload {A}", "work")
+    rig.finish(tasks)
+    rig.expect_safe()
+
+
 @procedure("residency/unload-held", "An unload answers once the memory is back", ["RES-FREED"], added="1.0")
 def unload_held(trial: Trial) -> None:
     """While the backend holds an unload open, `unload_model_residency` must not have answered."""
