@@ -2,14 +2,14 @@
 
 import sys
 
-from entitykit.adapters import identity, identity_write
+from entitykit.adapters import identity, identity_write, track_record
 from entitykit.adapters.ports import import_user_module
 from entitykit.adapters.server import Offer, serve
 
 
 def offer(name: str) -> Offer:
     module = import_user_module(name)
-    return identity.offer(module) | identity_write.offer(module)
+    return identity.offer(module) | identity_write.offer(module) | track_record.offer(module)
 
 
 def main() -> None:

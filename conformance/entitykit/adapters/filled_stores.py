@@ -1,0 +1,108 @@
+"""A run store and a ledger that hold the runs and records of one `track-record` call."""
+
+import tempfile
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+
+from entitykit_ref import run_store as ref
+from entitykit_ref.text import trim
+
+Document = dict[str, Any]
+
+
+@contextmanager
+def filled_stores(
+    runs: Sequence[Document], ledger: Sequence[Document] = (), store: str = "plain"
+) -> Iterator[tuple[Any, Any]]:
+    """`store` is one of the kinds that the profile's chapter lists."""
+    states = [_run_state(run) for run in runs]
+    records = [
+        ref.StepRecord(**{"step_id": f"step-{number}", "node_id": "node", **record})
+        for number, record in enumerate(ledger, 1)
+    ]
+    if store == "sqlite":
+        with _sqlite_stores(states, records) as stores:
+            yield stores
+        return
+    run_store = _RunStore(states, loadable=store != "no-load")
+    yield SimpleNamespace(load=run_store.load) if store == "no-index" else run_store, _Ledger(records)
+
+
+def _run_state(document: Document) -> ref.RunState:
+    """A status that `RunStatus` lacks stays text, as in a newer runtime's store."""
+    status = next((known for known in ref.RunStatus if known == document["status"]), document["status"])
+    return ref.RunState(**{"current_node": "node", **document, "status": status})
+
+
+@contextmanager
+def _sqlite_stores(runs: list[ref.RunState], records: list[ref.StepRecord]) -> Iterator[tuple[Any, Any]]:
+    with tempfile.TemporaryDirectory() as directory, closing(ref.SqliteDatabase(Path(directory, "stores"))) as db:
+        db.connection().execute("PRAGMA synchronous = OFF")
+        run_store, ledger = ref.SqliteRunStore(db), ref.SqliteLedgerStore(db)
+        for run in runs:
+            run_store.save(run)
+        for record in records:
+            ledger.append(record)
+        yield run_store, ledger
+
+
+class _RunStore:
+    """The reading half of upstream's store surface."""
+
+    def __init__(self, runs: list[ref.RunState], *, loadable: bool) -> None:
+        self._runs = {run.run_id: run for run in runs}
+        self._loadable = loadable
+
+    def load(self, run_id: str) -> ref.RunState | None:
+        return self._runs.get(run_id) if self._loadable else None
+
+    def list_runs(self, *, limit: int = 100, **filters: Any) -> list[ref.RunState]:
+        return [self._runs[row["run_id"]] for row in self._rows(**filters)[:limit]]
+
+    def list_children(self, **filters: Any) -> list[ref.RunState]:
+        return self.list_runs(limit=len(self._runs), **filters)
+
+    def list_run_index(
+        self, *, limit: int = 100, root_only: bool = False, oldest_first: bool = False, **filters: Any
+    ) -> list[Document]:
+        rows = [row for row in self._rows(**filters) if not root_only or _is_turn_root(row)]
+        return sorted(rows, key=lambda row: row["updated_at"], reverse=not oldest_first)[:limit]
+
+    def _rows(
+        self, automation_id: Any = None, role: Any = None, session_kind: Any = None, **exact: Any
+    ) -> list[Document]:
+        return [
+            row
+            for row in map(_index_row, self._runs.values())
+            if ref.row_matches(row, automation_id=automation_id, role=role, session_kind=session_kind)
+            and all(wanted is None or row[column] == wanted for column, wanted in exact.items())
+        ]
+
+
+def _index_row(run: ref.RunState) -> Document:
+    return ref.index_row(replace(run, status=ref.RunStatus.RUNNING)) | {"status": _plain(run.status)}
+
+
+def _is_turn_root(row: Document) -> bool:
+    return ref.is_turn_root(parent_run_id=trim(row["parent_run_id"] or ""), role=row["role"])
+
+
+def _plain(status: Any) -> Any:
+    return getattr(status, "value", status)
+
+
+class _Ledger:
+    """Only what every ledger has."""
+
+    def __init__(self, records: list[ref.StepRecord]) -> None:
+        self._records: dict[str, list[Document]] = defaultdict(list)
+        for record in records:
+            self._records[record.run_id].append(vars(record))
+
+    def list(self, run_id: str) -> list[Document]:
+        return [*self._records.get(run_id, ())]

@@ -1,0 +1,70 @@
+"""What the fuzzer generates for `track-record`: a home, a small store, and each answer about them."""
+
+from collections.abc import Collection
+from typing import Any
+
+from hypothesis import strategies as st
+
+from entitykit.cases.steps import Step
+from entitykit.fuzz.recording import exactly
+from entitykit.profiles.track_record import generators as made
+from entitykit.profiles.track_record.records import MANIFEST, Document, run
+from entitykit.wire.messages import Outcome
+
+_HOME = "${home}"
+_PLAIN_HOME = {"manifest.json": {"json": MANIFEST}}
+_ANY_TEXT = {"$type": "string"}
+
+
+def _questions(kind: str, subject: Document, world: made.World, since: str | None, store: Document) -> list[Step]:
+    runs, ledger = world
+    met = {**subject, "runs": runs, **store}
+    record = {**met, "ledger": ledger, "since": since, **({"book_head": "9f"} if kind == "entity" else {})}
+    params = {"track_record": record, "reputation": record, "acquaintances": met}
+    return [{"call": f"{kind}_{answer}", "params": each} for answer, each in params.items()]
+
+
+def _of_entity(files: Document, world: made.World, since: str | None, store: Document) -> list[Step]:
+    return [{"write": files}, *_questions("entity", {"home": _HOME}, world, since, store)]
+
+
+def _of_session(session_id: str, world: made.World, since: str | None, store: Document) -> list[Step]:
+    return _questions("session", {"session_id": session_id}, world, since, store)
+
+
+def scripts(capabilities: Collection[str], strict: bool) -> st.SearchStrategy[list[Step]]:
+    worlds = made.plain_worlds(strict) | made.automation_worlds(strict)
+    stores = st.sampled_from([{}] * 7 + [{"store": "sqlite"}] * ("sqlite" in capabilities))
+    broken = ["no-index", "no-load"] if "broken-stores" in capabilities else []
+    odd_stores = st.sampled_from([{}, *({"store": name} for name in broken)])
+    odd_sinces = st.sampled_from([None, *["yesterday", ""] * strict])
+    plain_home, no_store, one_run = st.just(_PLAIN_HOME), st.just({}), st.just(([run("a")], []))
+    of_home = st.builds(_of_entity, made.homes(strict), st.just(([], [])) | one_run, made.sinces, no_store)
+    if "verdicts" in capabilities:
+        of_home = of_home.map(lambda steps: [*steps, {"call": "read_work_order_verdicts", "params": {"home": _HOME}}])
+    return st.one_of(
+        st.builds(_of_entity, plain_home, worlds, made.sinces, stores),
+        st.builds(_of_session, st.just("s1"), worlds, made.sinces, stores),
+        of_home,
+        st.builds(_of_entity, plain_home, made.damaged_worlds(strict), st.none(), no_store),
+        st.builds(_of_session, st.sampled_from(["s1", " s1 ", " "]), one_run, odd_sinces, odd_stores),
+    )
+
+
+def expectations(step: Step, outcome: Outcome, strict: bool) -> list[Step]:
+    expect = exactly(outcome, details=())
+    if isinstance(answer := expect.get("result"), dict):
+        _loosen(answer, strict, since=step["params"].get("since"))
+    return [{**step, "expect": expect}]
+
+
+def _loosen(answer: dict[str, Any], strict: bool, since: str | None) -> None:
+    """Leave open what the clock, a rounding, or a SHOULD that is not asked for decides."""
+    answer["computed_at"] = _ANY_TEXT
+    if "recent_outcomes" in answer and (since or not strict):
+        answer["as_of"] = {"$type": "any"}
+    if "overall" in answer:
+        for cell in (answer["overall"], *answer["by_task_kind"].values()):
+            cell["trust"] = {"$near": cell["trust"]}
+        if not strict:
+            answer["overall"]["text"] = _ANY_TEXT

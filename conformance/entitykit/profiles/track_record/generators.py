@@ -1,0 +1,173 @@
+"""Small stores and homes. Values come from short lists, so that they collide, and none is unspecified."""
+
+from typing import Any
+
+from hypothesis import strategies as st
+
+from entitykit.profiles.track_record.records import MANIFEST, PERSON, Document, decision, llm_call, run
+
+World = tuple[list[Document], list[Document]]
+"""Runs and ledger records."""
+
+one = st.sampled_from
+
+# In order of time, but not of text. No instant has two spellings.
+TIMES = [
+    "2026-12-01T08:00:00Z",
+    "2026-12-01T08:00:00.000001+00:00",
+    "2026-12-01T10:01:00+02:00",
+    "2026-12-01T08:02:00+00:00",
+    "2026-12-01T03:03:00-05:00",
+]
+times = one(TIMES)
+sinces = st.none() | one([*TIMES, "2026-12-01T08:01:00Z", "2026-12-01T08:00:00+00:00"])
+
+_IDS = ["a", "Z", "r10", "r9", "\uff5e", "\U0001f600"]
+_STATUSES = ["completed", "failed", "cancelled", "running", "waiting"]
+_WORKFLOWS = ["help", "Help", " help\x1c", "\ufeffa/b", "__x__", "__", "__x", "x__"]
+_PHASES = ["work", "visit", "sleep", "resident", "own_time", "tasked", " Work ", "", None]
+_NAMES = ["person:omar", "entity:vega", " person:omar", "entity:rigel", "person:Z", "entity:vega@home-2", "agent:x"]
+_ODD_NAMES = ["Person:x", "x", "person:", ":x", "person:a:b", " ", None, " entity:vega"]
+_ORIGINS = [
+    PERSON,
+    {"kind": "trigger", "actor": "acme:mina"},
+    {"kind": "agent", "actor": "acme:mina"},
+    {"kind": "system"},
+    {"kind": "person"},
+    {"kind": "person", "actor": " person:omar"},
+    {"kind": "Person"},
+    None,
+]
+_ROLES = [{}, {"discussion": {}}, {"automation": {}}, {"schedule": {"kind": "scheduled_run"}}]
+_USAGE_KEYS = ["total_tokens", "input_tokens", "prompt_tokens", "output_tokens", "completion_tokens"]
+
+
+def _mostly(usual: Any, others: st.SearchStrategy[Any]) -> st.SearchStrategy[Any]:
+    return st.integers(0, 2).flatmap(lambda roll: others if roll == 2 else st.just(usual))
+
+
+def names(strict: bool) -> st.SearchStrategy[Any]:
+    return one(_NAMES) | one([*_ODD_NAMES, *["entity:vega@home-7c1e"] * strict])
+
+
+def _runtimes(strict: bool) -> st.SearchStrategy[Document]:
+    stamp = st.fixed_dictionaries(
+        {}, optional={"phase": one(_PHASES), "participants": st.lists(names(strict), max_size=3)}
+    )
+    ref = st.fixed_dictionaries({"of": _mostly("session:s1", st.just("entity:vega")), "rev": st.integers(1, 3)})
+    return st.fixed_dictionaries({}, optional={"entity": _mostly(None, one([{}, "work"])) | stamp, "identity_ref": ref})
+
+
+def _runs(run_id: str, meta: Document, strict: bool, **fixed: Any) -> st.SearchStrategy[Document]:
+    return st.builds(
+        lambda runtime, **members: run(run_id, vars={"_meta": meta, "_runtime": runtime}, **members | fixed),
+        _runtimes(strict),
+        workflow_id=_mostly("help", one(_WORKFLOWS)),
+        status=_mostly("completed", one(_STATUSES)),
+        session_id=_mostly("s1", one(["s2", None])),
+        created_at=times,
+        updated_at=times,
+    )
+
+
+def _calls(run_id: str) -> st.SearchStrategy[list[Document]]:
+    usage = st.dictionaries(one(_USAGE_KEYS), one([7, 0, None, 30.0, -2, "5", True, 1.5]), min_size=1)
+    status, effect = _mostly("completed", st.just("started")), _mostly("llm_call", st.just("tool_calls"))
+    return st.lists(
+        st.builds(llm_call, st.just(run_id), st.just({"total_tokens": 1}) | usage, status, effect), max_size=2
+    )
+
+
+@st.composite
+def plain_worlds(draw: st.DrawFn, strict: bool) -> World:
+    """Plain runs, and trees of sub-runs below them."""
+    runs: list[Document] = []
+    ledger: list[Document] = []
+    for run_id in draw(st.lists(one(_IDS), min_size=1, max_size=4, unique=True)):
+        meta = {"origin": draw(_mostly(PERSON, one(_ORIGINS))), **draw(_mostly({}, one(_ROLES)))}
+        parent = draw(one([None, runs[-1]["run_id"] if runs else None]) | _mostly(None, one(["gone", " "])))
+        runs.append(draw(_runs(run_id, meta, strict, parent_run_id=parent)))
+        ledger += draw(_calls(run_id))
+    return runs, ledger
+
+
+@st.composite
+def automation_worlds(draw: st.DrawFn, strict: bool) -> World:
+    """Occurrences with their attempts and decisions. The attempts at one share an origin, a session and a workflow."""
+    runs, ledger = [run("root", created_at=TIMES[0], updated_at=TIMES[0])] * draw(st.integers(0, 1)), []
+    keys = st.tuples(one(["auto", "other"]), one([1, 0, None]))
+    for automation, index in draw(st.lists(keys, min_size=1, max_size=2, unique=True)):
+        occurrence = {"automation_id": automation, "occurrence_index": index}
+        meta = {"occurrence": occurrence, "origin": draw(one(_ORIGINS))}
+        parent = draw(one([automation, None, *["root"] * strict]))
+        ids = [f"{automation}{index}{name}" for name in _IDS[2 : 2 + draw(st.integers(1, 3))]]
+        for run_id in ids:
+            runs.append(draw(_runs(run_id, meta, strict, parent_run_id=parent, session_id="s1", workflow_id="digest")))
+            ledger += [llm_call(run_id, {"total_tokens": 1})] * draw(st.integers(0, 1))
+        body = {
+            "index": _mostly(index, one([True, 1.0, "1", 7])),
+            "run_id": one([*ids, None]),
+            "status": one(_STATUSES[:3]),
+            "finished_at": times,
+        }
+        name = _mostly("automation.completed", st.just("automation.started"))
+        ledger += draw(
+            st.lists(st.builds(decision, st.just(automation), st.fixed_dictionaries(body), name), max_size=3)
+        )
+    return runs, ledger
+
+
+def damaged_worlds(strict: bool) -> st.SearchStrategy[World]:
+    """One run or decision with one fault, which matters or not by the run's origin."""
+    runtimes = one([{"identity_ref": None}, {"entity": {"phase": "x"}}, {"entity": {"participants": "person:a"}}])
+    columns = one([{"status": "paused"}, {"workflow_id": " "}, *[{"created_at": "soon"}] * strict])
+    meta = one(_ORIGINS[:3]).map(lambda origin: {"origin": origin})
+    odd_run = st.builds(lambda meta, runtime: run("a", vars={"_meta": meta, "_runtime": runtime}), meta, runtimes)
+    odd_run |= st.builds(lambda meta, column: run("a", vars={"_meta": meta}, **column), meta, columns)
+    attempt = run("a", vars={"_meta": {"occurrence": {"automation_id": "auto", "occurrence_index": 1}}})
+    sound = {"index": 1, "run_id": "a", "status": "completed", "finished_at": TIMES[0]}
+    bodies = one(["oops", *({**sound, key: value} for key, value in _BAD_DECISIONS)])
+    return odd_run.map(lambda odd: ([odd], [])) | bodies.map(lambda body: ([attempt], [decision("auto", body)]))
+
+
+_BAD_DECISIONS = [("run_id", "gone"), ("status", "running"), ("finished_at", None)]
+
+
+def _inboxes(strict: bool) -> st.SearchStrategy[Any]:
+    task = {"task_id": _mostly("k1", st.just("k2")), "at": times}
+    added = st.fixed_dictionaries(
+        {"event": st.just("added"), **task, "by": names(strict), "title": one(["", "\u2028"])}
+    )
+    word = _mostly("done", one(["pending", "parked", "Done"]))
+    status = st.fixed_dictionaries({"event": st.just("status"), **task, "status": word, "by": one(_NAMES[:2])})
+    note = st.just({"event": "note", "task_id": "k1", "status": "done"})
+    events = st.tuples(st.lists(status, max_size=1), added, st.lists(status | status | added | note, max_size=4))
+    lines = events.map(lambda parts: {"jsonl": [*parts[0], parts[1], *parts[2]]})
+    nan = '{"task_id": "k9", "n": NaN}\n'
+    odd = one(["\n", " \r\n", '{"ev\n', "[]\n", '{"task_id": ""}\n', {"base64": "Isc="}, *[nan] * strict])
+    return st.tuples(_mostly("", odd | st.just("\ufeff" * strict)), lines, _mostly("", odd)).map(list)
+
+
+def _archives(strict: bool) -> st.SearchStrategy[Any]:
+    rule = _mostly("\n\n---\n", one(["\r\n\r\n---\r\n", "\r\r---\r", "\n---\n", "\n \n---\n", "\n\n----\n", "\n\n"]))
+    stamp = times | _mostly(TIMES[0], one(["soon", *["2026-12-01"] * strict]))
+    rest = one([" done: ok", " blocked: no"]) | one([" DONE:", "  Blocked: [x] y ", "done:", " done", " not done:"])
+    orders = st.builds("Do{}[{}]{}\n".format, rule, stamp, rest)
+    runs_of_orders = st.builds(lambda text, count: text * count, orders, _mostly(1, one([2, 4, 6, 20])))
+    return st.lists(runs_of_orders | _mostly("", st.just({"base64": "/wo="})), min_size=1, max_size=3)
+
+
+def homes(strict: bool) -> st.SearchStrategy[Document]:
+    """The files of a home, with one thing of interest."""
+    older = {"json": {**MANIFEST, "entity_id": "entity:vega@home-7c1e"}}
+    manifests = one([{"json": MANIFEST}, older])
+    lacking = [{"json": {**MANIFEST, key: " "}} for key in MANIFEST]
+    record = {"schema_version": 1, "rev": 3, "voice": None, "set_at": TIMES[0], "set_by": "default"}
+    identity = {"json": {**record, "avatar": {"style": "halo", "color": "#aa3344", "source": "default"}}}
+    return st.one_of(
+        st.fixed_dictionaries({"manifest.json": manifests, "task_inbox.jsonl": _inboxes(strict)}),
+        st.fixed_dictionaries({"manifest.json": manifests, "work_order.done.md": _archives(strict)}),
+        st.fixed_dictionaries({"manifest.json": manifests, "task_inbox.jsonl": _inboxes(strict)}),
+        st.fixed_dictionaries({"manifest.json": manifests, "identity.json": one([identity, "{"])})
+        | st.fixed_dictionaries({"manifest.json": one([*lacking, "[]", "{", {"base64": "/w=="}, None])}),
+    )

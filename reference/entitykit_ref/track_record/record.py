@@ -1,0 +1,187 @@
+"""The track record, and how pieces of work add up to it."""
+
+import heapq
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from datetime import datetime
+from typing import Any
+
+from entitykit_ref.identity import IdentityFingerprint, IdentityRef
+from entitykit_ref.times import parse_time, utc_now
+from entitykit_ref.track_record.errors import OnFault, TrackRecordError, refuse
+from entitykit_ref.track_record.inbox import Event
+from entitykit_ref.track_record.moments import Moment, latest
+from entitykit_ref.track_record.occurrences import RecordsOf, occurrences
+from entitykit_ref.track_record.runs import Run
+from entitykit_ref.track_record.subject import Subject
+from entitykit_ref.track_record.tokens import TokenCounts, TokensOf, Trees
+from entitykit_ref.track_record.work import (
+    CANCELLED,
+    FAILURE,
+    IN_PROGRESS,
+    SUCCESS,
+    Scope,
+    Work,
+    done_tasks,
+    plain_runs,
+    work_orders,
+)
+from entitykit_ref.track_record.work_orders import Verdict
+
+EVIDENCE_WINDOW = 20
+COMPLETION_RATE_ONLY = "completion-rate only"
+FEEDBACK_SIGNALS = ("feedback_user", "feedback_agent")
+SIGNALS = (
+    "run_completed",
+    "run_failed",
+    "occurrence_completed",
+    "occurrence_failed",
+    "task_done",
+    "work_order_done",
+    "work_order_blocked",
+    *FEEDBACK_SIGNALS,
+)
+
+
+@dataclass(frozen=True)
+class OutcomeEvidence:
+    run_id: str | None
+    task_kind: str
+    outcome: str
+    at: str
+    signal: str
+    by: str | None = None
+
+
+@dataclass(frozen=True)
+class TaskKindRecord:
+    runs: int = 0
+    successes: int = 0
+    failures: int = 0
+    cancelled: int = 0
+    tokens_total: int = 0
+    first_at: str | None = None
+    last_at: str | None = None
+    last_outcome_at: str | None = None
+
+
+@dataclass(frozen=True)
+class TrackRecord:
+    subject: str
+    identity_ref: IdentityRef | None
+    fingerprint: IdentityFingerprint | None
+    computed_at: str
+    as_of: str | None
+    since: str | None
+    sessions: int
+    runs: int
+    successes: int
+    failures: int
+    cancelled: int
+    in_progress: int
+    assessed: int
+    tokens: TokenCounts
+    by_task_kind: dict[str, TaskKindRecord]
+    recent_outcomes: tuple[OutcomeEvidence, ...]
+    basis: str = COMPLETION_RATE_ONLY
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self) | {
+            "fingerprint": self.fingerprint and self.fingerprint.to_dict(),
+            "recent_outcomes": [asdict(outcome) for outcome in self.recent_outcomes],
+        }
+
+
+@dataclass(frozen=True)
+class Sources:
+    """All that is read of a subject, from whichever stores."""
+
+    runs: Sequence[Run]
+    tokens_of: TokensOf
+    records_of: RecordsOf
+    events: Sequence[Event] = ()
+    verdicts: Sequence[Verdict] = ()
+
+
+def track_record(
+    subject: Subject,
+    sources: Sources,
+    fingerprint: IdentityFingerprint | None = None,
+    since: str | None = None,
+    on_fault: OnFault = refuse,
+) -> TrackRecord:
+    scope = Scope(_instant(since), on_fault)
+    work = [
+        *plain_runs(sources.runs, scope),
+        *occurrences(sources.runs, sources.records_of, scope),
+        *done_tasks(sources.events, subject.own_ids, scope),
+        *work_orders(sources.verdicts, scope),
+    ]
+    by_kind: dict[str, list[Work]] = defaultdict(list)
+    for piece in work:
+        by_kind[piece.kind].append(piece)
+    trees = Trees(sources.runs, _attempts(work), sources.tokens_of)
+    kinds, tokens = {}, TokenCounts()
+    for kind in sorted(by_kind):
+        spent = trees.tokens(_attempts(by_kind[kind]))
+        kinds[kind], tokens = _kind_record(by_kind[kind], spent), tokens.plus(spent)
+    runs = [piece.run for piece in work if piece.run]
+    states = Counter(piece.state for piece in work)
+    return TrackRecord(
+        subject=subject.name,
+        identity_ref=subject.ref(runs),
+        fingerprint=fingerprint,
+        computed_at=utc_now().isoformat(),
+        as_of=latest([*(r.updated for r in sources.runs), *(e.at for e in sources.events), *(w.ended for w in work)]),
+        since=since,
+        sessions=len({run.session_id for run in runs if run.session_id}),
+        runs=len(runs),
+        successes=states[SUCCESS],
+        failures=states[FAILURE],
+        cancelled=states[CANCELLED],
+        in_progress=states[IN_PROGRESS],
+        assessed=0,
+        tokens=tokens,
+        by_task_kind=kinds,
+        recent_outcomes=_recent_outcomes(work),
+    )
+
+
+def _instant(since: str | None) -> datetime | None:
+    instant = parse_time(since)
+    if since is not None and instant is None:
+        raise TrackRecordError("`since` must be a time with an offset, such as 2026-11-04T09:00:00Z", "invalid_since")
+    return instant
+
+
+def _attempts(work: list[Work]) -> list[Run]:
+    return [run for piece in work for run in piece.attempts]
+
+
+def _outcomes(work: list[Work]) -> list[tuple[Moment, Work]]:
+    return [(piece.ended, piece) for piece in work if piece.ended and piece.state in (SUCCESS, FAILURE)]
+
+
+def _kind_record(work: list[Work], tokens: TokenCounts) -> TaskKindRecord:
+    states = Counter(piece.state for piece in work)
+    return TaskKindRecord(
+        runs=sum(piece.run is not None for piece in work),
+        successes=states[SUCCESS],
+        failures=states[FAILURE],
+        cancelled=states[CANCELLED],
+        tokens_total=tokens.total,
+        first_at=min(piece.start for piece in work).text,
+        last_at=latest(piece.last for piece in work),
+        last_outcome_at=latest(at for at, _ in _outcomes(work)),
+    )
+
+
+def _recent_outcomes(work: list[Work]) -> tuple[OutcomeEvidence, ...]:
+    # A signal comes from runs or from the home, never both, so a missing run id needs no place among the others.
+    ranked = (
+        (at.instant, piece.signal, piece.run.run_id if piece.run else None, at.text, piece.kind, piece.state)
+        for at, piece in _outcomes(work)
+    )
+    newest = reversed(heapq.nlargest(EVIDENCE_WINDOW, ranked))
+    return tuple(OutcomeEvidence(run_id, kind, state, at, signal) for _, signal, run_id, at, kind, state in newest)
