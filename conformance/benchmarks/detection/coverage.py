@@ -1,4 +1,4 @@
-"""Which functions of the reference each case runs, so that a mutant meets only the cases that can catch it."""
+"""Which lines of the reference each case runs, so that a mutant meets only the cases that can catch it."""
 
 import tempfile
 from collections import defaultdict
@@ -11,25 +11,30 @@ from entitykit.wire.pool import Pool
 
 from .patching import patched
 
-# Runs in the adapter: logs each function of the reference once for each case, which the log's size tells apart.
+# Runs in the adapter: logs each line of the reference once for each case, which the marker's size tells apart.
 _TRACER = """\
 import os, threading
 log = os.open({log!r}, os.O_WRONLY | os.O_APPEND)
 seen = set()
 def trace(frame, event, argument):
-    code = frame.f_code
-    if "/entitykit_ref/" in code.co_filename:
-        entry = (os.stat({marker!r}).st_size, code)
-        if entry not in seen:
+    file = frame.f_code.co_filename.partition("/entitykit_ref/")[2]
+    if not file:
+        return None
+    case = os.stat({marker!r}).st_size
+    def trace_lines(frame, event, argument):
+        entry = (case, file, frame.f_lineno)
+        if event == "line" and entry not in seen:
             seen.add(entry)
-            os.write(log, f"{{code.co_filename.partition('/entitykit_ref/')[2]}} {{code.co_name}}\\n".encode())
+            os.write(log, f"{{file}} {{frame.f_lineno}}\\n".encode())
+        return trace_lines
+    return trace_lines
 sys.settrace(trace)
 threading.settrace(trace)
 """
 
 
 def covering_cases(profiles: list[str]) -> tuple[list[Case], dict[tuple[str, str], list[Case]]]:
-    """All the cases, and those that run each `(file, function)`. What runs at start-up counts for all."""
+    """All the cases, and those that run each `(file, line)`. What runs at start-up counts for all."""
     covering: dict[tuple[str, str], list[Case]] = defaultdict(list)
     with tempfile.TemporaryDirectory() as directory:
         log, marker = Path(directory, "log"), Path(directory, "marker")
@@ -48,6 +53,6 @@ def covering_cases(profiles: list[str]) -> tuple[list[Case], dict[tuple[str, str
                 result = judge(case, pool)
                 if result.problem:
                     raise SystemExit(f"the reference itself does not pass {case.id}: {result.problem.summary}")
-                for file, function in {tuple(line.split()) for line in entries.readlines()}:
-                    covering[file, function].append(case)
+                for file, line in {tuple(line.split()) for line in entries.readlines()}:
+                    covering[file, line].append(case)
     return cases, {**covering, **dict.fromkeys(at_start, cases)}

@@ -33,7 +33,8 @@ class Judge:
     def blame(self, mutant: Mutant) -> str | None:
         """The requirement that the mutant fails, `error` if it dies or hangs, or None if it survives."""
         place = (mutant.file, mutant.function)
-        cases = self._likeliest_first(self._covering.get(place, []) if mutant.function else self.cases, place)
+        running = {case.id for line in mutant.statement for case in self._covering.get((mutant.file, str(line)), [])}
+        cases = self._likeliest_first([case for case in self.cases if case.id in running or not mutant.function], place)
         if not cases:
             return None
         try:

@@ -1,5 +1,6 @@
 """Makes mutants of the reference with mutmut, and says which of them no user could observe."""
 
+import ast
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -39,6 +40,12 @@ class Mutant:
         return self.mutation.source_span.start_line if self.mutation.source_span else 0
 
     @property
+    def statement(self) -> range:
+        """The lines of the innermost statement around the change."""
+        around = [lines for lines in _statements(self.file) if self.line in lines]
+        return min(around, key=len, default=range(self.line, self.line + 1))
+
+    @property
     def key(self) -> str:
         """Names the mutant in a way that edits elsewhere leave alone."""
         nodes = (self.mutation.original_node, self.mutation.mutated_node)
@@ -57,6 +64,8 @@ class Mutant:
 
     def _changes_only_prose(self) -> bool:
         before, after = self.mutation.original_node, self.mutation.mutated_node
+        if sentence := _enclosing_strings(self.module).get(id(before)):
+            return self._is_prose(sentence)
         if isinstance(before, cst.Call) and isinstance(after, cst.Call) and before.func is after.func:
             lost = [argument.value for argument in before.args if all(argument is not kept for kept in after.args)]
             return len(lost) == 1 and self._is_prose(lost[0])
@@ -71,7 +80,21 @@ class Mutant:
         sentence = "x".join(texts)
         if not re.search(r"[A-Za-z:,;] [a-z]", f"x{sentence}x") or re.search(r"\b[A-Z]{3,} ", sentence[:12]):
             return False
-        return not all(text.strip() in spec.chapter(self.profile) for text in texts)
+        quoted = "`".join(spec.chapter(self.profile).split("`")[1::2])
+        return not all(text.strip() in quoted for text in texts)
+
+
+@cache
+def _enclosing_strings(module: cst.Module) -> dict[int, cst.CSTNode]:
+    """For each node inside an f-string, that string."""
+    strings = m.findall(module, m.FormattedString())
+    return {id(node): string for string in strings for node in m.findall(string, m.MatchIfTrue(lambda _: True))}
+
+
+@cache
+def _statements(file: str) -> list[range]:
+    nodes = ast.walk(ast.parse((REFERENCE / file).read_text(encoding="utf-8")))
+    return [range(node.lineno, (node.end_lineno or node.lineno) + 1) for node in nodes if isinstance(node, ast.stmt)]
 
 
 def _difference(before: str, after: str, context: int = 24) -> str:
