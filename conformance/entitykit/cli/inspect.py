@@ -19,8 +19,9 @@ def command(home: Path, json_file: Path | None, html_file: Path | None) -> None:
     Exit 2: HOME is no entity home, or an output cannot be written.
     """
     from entitykit.inspection import outputs
-    from entitykit.inspection.home import inspect_home
+    from entitykit.inspection.home import inspect_home, require_home
 
+    require_home(home)
     outputs.prepare(home, [json_file, html_file])
     inspection = inspect_home(home)
     outputs.publish(inspection, json_file, html_file)

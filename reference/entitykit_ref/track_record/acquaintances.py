@@ -6,13 +6,13 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from entitykit_ref.identity import IdentityRef
-from entitykit_ref.text import trim
 from entitykit_ref.times import utc_now
 from entitykit_ref.track_record.errors import OnFault, TrackRecordError, refuse
 from entitykit_ref.track_record.inbox import TASK_INBOX_KIND, Event
 from entitykit_ref.track_record.moments import Moment, latest
 from entitykit_ref.track_record.runs import Marks, Run
 from entitykit_ref.track_record.subject import Subject
+from entitykit_ref.track_record.values import trimmed
 
 NOT_COUNTED_OTHER_NAMESPACE = "participant of another kind (not an entity or a human)"
 NOT_COUNTED_NO_NAMESPACE = "participant without a namespace"
@@ -62,12 +62,13 @@ def acquaintances(
     for source in sources:
         try:
             mentions = _mentions(source, subject.own_ids)
-            for mention in {mention for mention in mentions if mention[0] in (_ENTITY, _HUMAN)}:
+            if known := {mention for mention in mentions if mention[0] in (_ENTITY, _HUMAN)}:
                 interaction = _interaction(source)
-                met[mention].append(interaction)
-            for group, _ in mentions:
-                if group not in (_ENTITY, _HUMAN):
-                    not_counted[group] += 1
+                for mention in known:
+                    met[mention].append(interaction)
+            for mention in mentions:
+                if mention not in known:
+                    not_counted[mention[0]] += 1
         except TrackRecordError as error:
             on_fault(error)
     return Acquaintances(
@@ -94,8 +95,7 @@ def _mentions(source: Run | Event, own_ids: frozenset[str]) -> list[Mention]:
 
 
 def _participants(items: list[object], own_ids: frozenset[str]) -> list[Mention]:
-    names = [trim(str(item)) for item in items if item is not None]
-    return [(_group(name), name) for name in names if name and name not in own_ids]
+    return [(_group(name), name) for name in map(trimmed, items) if name and name not in own_ids]
 
 
 def _group(name: str) -> str:
@@ -108,7 +108,7 @@ def _group(name: str) -> str:
 def _actor(marks: Marks) -> list[Mention]:
     if marks.origin != "person":
         return []
-    actor = trim(marks.actor) if isinstance(marks.actor, str) else ""
+    actor = trimmed(marks.actor)
     return [(_HUMAN if actor else NOT_COUNTED_NO_ACTOR, actor)]
 
 

@@ -7,10 +7,10 @@ from typing import Any
 from msgspec import Struct
 
 from entitykit_ref.text import trim
-from entitykit_ref.track_record import strict_json
 from entitykit_ref.track_record.errors import OnFault, TrackRecordError, refuse
 from entitykit_ref.track_record.lines import numbered_lines
 from entitykit_ref.track_record.moments import Moment, moment
+from entitykit_ref.track_record.values import parse_json
 
 TASK_INBOX_FILENAME = "task_inbox.jsonl"
 TASK_INBOX_KIND = "work/task_inbox"
@@ -57,7 +57,7 @@ def _objects(home_dir: Path | str, on_fault: OnFault, on_torn_tail: OnFault) -> 
             on_fault(torn)
             torn = None
         try:
-            members = strict_json.parse(line)
+            members = parse_json(line)
         except ValueError as error:
             cause = f"it is not JSON: {getattr(error, 'msg', error)}"
             torn = TrackRecordError(cause, "inbox_line_not_json", TASK_INBOX_FILENAME, number)

@@ -11,6 +11,7 @@ from entitykit_ref.text import is_integer
 from entitykit_ref.track_record.errors import OnFault, TrackRecordError
 from entitykit_ref.track_record.moments import moment
 from entitykit_ref.track_record.runs import Run
+from entitykit_ref.track_record.values import trimmed
 from entitykit_ref.track_record.work import CANCELLED, ENDINGS, IN_PROGRESS, Scope, Work
 
 Record = Mapping[str, Any]
@@ -66,7 +67,7 @@ def _occurrence(attempts: list[Run], decision: Record | None) -> Work:
         shown = _named_attempt(attempts, decision.get("run_id"))
         status, finished = decision.get("status"), moment(decision.get("finished_at"))
         if not isinstance(status, str) or status not in ENDINGS:
-            raise shown.fault(f"its decision has the unknown status {status!r}", "unknown_status")
+            raise shown.fault(f"its decision has the unknown status `{trimmed(status)}`", "unknown_status")
         state = ENDINGS[status]
         if not finished and state != CANCELLED:
             raise shown.fault("the finished_at of its decision is no time with an offset", "invalid_time")
@@ -81,4 +82,5 @@ def _named_attempt(attempts: list[Run], run_id: object) -> Run:
     for run in attempts:
         if run.run_id == run_id:
             return run
-    raise attempts[-1].fault(f"its decision names run {run_id}, which is no attempt at it", "decision_foreign_run")
+    cause = f"its decision names run {trimmed(run_id)}, which is no attempt at the same occurrence"
+    raise attempts[-1].fault(cause, "decision_foreign_run")

@@ -10,6 +10,7 @@ from entitykit_ref.identity import IDENTITY_REF_KEY, IdentityRef, read_run_ident
 from entitykit_ref.text import MAX_INTEGER, trim
 from entitykit_ref.track_record.errors import TrackRecordError
 from entitykit_ref.track_record.moments import Moment, moment
+from entitykit_ref.track_record.values import trimmed
 
 COUNTED_ORIGIN_KINDS = ("person", "trigger")
 
@@ -125,9 +126,9 @@ def task_kind_of(run: Any, *, role: str | None) -> str:
 def _task_kind(run_id: str, workflow_id: str, role: str | None, marks: Marks) -> str:
     head: str | None = role or "chat"
     if marks.stamped:
-        head = _PHASES.get("" if marks.phase is None else trim(str(marks.phase)).lower())
+        head = _PHASES.get(trimmed(marks.phase).lower())
     if head is None:
-        raise _fault(run_id, f"its stamp has the unknown phase {marks.phase!r}", "unknown_phase")
+        raise _fault(run_id, f"its stamp has the unknown phase `{trimmed(marks.phase)}`", "unknown_phase")
     if not trim(workflow_id):
         raise _fault(run_id, "its workflow_id is blank", "blank_workflow_id")
     return f"{head}/{trim(workflow_id)}"

@@ -8,10 +8,10 @@ from typing import Any
 from entitykit_ref.identity import DigitalIdentity, IdentityFingerprint, IdentityRef, identity_fingerprint
 from entitykit_ref.identity.fingerprint import manifest_text
 from entitykit_ref.text import trim
-from entitykit_ref.track_record import strict_json
 from entitykit_ref.track_record.errors import TrackRecordError, refuse
 from entitykit_ref.track_record.lines import numbered_lines
 from entitykit_ref.track_record.runs import Run
+from entitykit_ref.track_record.values import parse_json, trimmed
 
 MANIFEST_FILENAME = "manifest.json"
 
@@ -48,8 +48,7 @@ def entity_subject(manifest: Mapping[str, Any], identity: DigitalIdentity | None
         ref = IdentityRef(name, identity.rev) if identity else None
     except ValueError as error:
         raise _invalid(error) from None
-    if isinstance(home_id := manifest.get("home_id"), str):
-        own_ids.add(f"{name}@{trim(home_id)}")
+    own_ids.add(f"{name}@{trimmed(manifest.get('home_id'))}")
     return Subject(name, identity_ref=ref, own_ids=frozenset(own_ids))
 
 
@@ -65,7 +64,7 @@ def read_manifest(home_dir: Path | str) -> dict[str, Any]:
     if not text:
         raise _invalid("it is missing or empty")
     try:
-        manifest = strict_json.parse(text)
+        manifest = parse_json(text)
     except ValueError as error:
         raise _invalid(f"it is not JSON: {error}", getattr(error, "lineno", None)) from None
     if not isinstance(manifest, dict):

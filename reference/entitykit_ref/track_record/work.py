@@ -6,11 +6,11 @@ from datetime import datetime
 
 from msgspec import Struct
 
-from entitykit_ref.text import trim
 from entitykit_ref.track_record.errors import OnFault, TrackRecordError
 from entitykit_ref.track_record.inbox import TASK_INBOX_KIND, Event
 from entitykit_ref.track_record.moments import Moment
 from entitykit_ref.track_record.runs import COUNTED_ORIGIN_KINDS, Run
+from entitykit_ref.track_record.values import trimmed
 from entitykit_ref.track_record.work_orders import WORK_ORDER_KIND, Verdict
 
 SUCCESS, FAILURE, CANCELLED, IN_PROGRESS = "success", "failure", "cancelled", "in progress"
@@ -66,7 +66,7 @@ def done_tasks(events: Iterable[Event], own_ids: frozenset[str], scope: Scope) -
             statuses[event.task_id] = event
     for task_id, last in statuses.items():
         first = added[task_id]
-        if last.status == "done" and trim(str(first.by)) not in own_ids:
+        if last.status == "done" and trimmed(first.by) not in own_ids:
             try:
                 done = last.time()
                 if scope.includes(start := first.at or done):
@@ -84,5 +84,5 @@ def work_orders(verdicts: Iterable[Verdict], scope: Scope) -> Iterator[Work]:
 
 def _state(run: Run) -> str:
     if run.status not in _STATUSES:
-        raise run.fault(f"it has the unknown status {run.status!r}", "unknown_status")
+        raise run.fault(f"it has the unknown status `{run.status}`", "unknown_status")
     return _STATUSES[run.status]

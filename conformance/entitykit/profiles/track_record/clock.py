@@ -6,7 +6,7 @@ from datetime import datetime, timezone
 
 from entitykit.cases.model import procedure
 from entitykit.cases.trial import Failure, Trial
-from entitykit.profiles.track_record.records import run
+from entitykit.profiles.track_record.records import Document, run
 
 _UTC_TIME = re.compile(r"(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d)(\.\d{1,9})?(Z|\+00:00)", re.ASCII)
 _SLACK_SECONDS = 2
@@ -15,8 +15,8 @@ _SLACK_SECONDS = 2
 @procedure("track-record/computed-at", "`computed_at` is the clock, in UTC", ["TR-CLOCK"], added="1.0")
 def computed_at(trial: Trial) -> None:
     """The runner reads its own clock before and after asking for each of the three answers."""
-    session = {"session_id": "s1", "runs": [run("a")]}
-    with_ledger = {**session, "ledger": [], "since": None}
+    session: Document = {"session_id": "s1", "runs": [run("a")]}
+    with_ledger: Document = {**session, "ledger": [], "since": None}
     calls = {"session_track_record": with_ledger, "session_reputation": with_ledger, "session_acquaintances": session}
     for method, params in calls.items():
         before = time.time()

@@ -13,6 +13,7 @@ from entitykit.wire.messages import Outcome
 
 _HOME = "${home}"
 _PLAIN_HOME = {"manifest.json": {"json": MANIFEST}}
+_ONE_RUN: made.World = ([run("a")], [])
 _ANY_TEXT = {"$type": "string"}
 
 
@@ -38,7 +39,7 @@ def scripts(capabilities: Collection[str], strict: bool) -> st.SearchStrategy[li
     broken = ["no-index", "no-load"] if "broken-stores" in capabilities else []
     odd_stores = st.sampled_from([{}, *({"store": name} for name in broken)])
     odd_sinces = st.sampled_from([None, *["yesterday", ""] * strict])
-    plain_home, no_store, one_run = st.just(_PLAIN_HOME), st.just({}), st.just(([run("a")], []))
+    plain_home, no_store, one_run = st.just(_PLAIN_HOME), st.just(Document()), st.just(_ONE_RUN)
     of_home = st.builds(_of_entity, made.homes(strict), st.just(([], [])) | one_run, made.sinces, no_store)
     if "verdicts" in capabilities:
         of_home = of_home.map(lambda steps: [*steps, {"call": "read_work_order_verdicts", "params": {"home": _HOME}}])

@@ -1,0 +1,122 @@
+"""Shows an inspection in the terminal. Long lists are cut; the JSON has them whole."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from rich.console import Console
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+from entitykit.inspection.view import View, clock, place, voice
+from entitykit.text import plural
+
+ROWS = 15
+_BAR = 10
+_STATES = {"successes": "succeeded", "failures": "failed", "cancelled": "cancelled", "in_progress": "in progress"}
+
+Data = dict[str, Any]
+Cell = str | Text
+
+
+def show(view: View) -> None:
+    console = Console(markup=False, emoji=False, highlight=False)
+    data = view.data
+    conclusion = Text(view.conclusion, "bold red" if view.damaged else "bold green")
+    console.print(Text.assemble((view.title, "bold"), ": ", conclusion))
+    _identity(console, view)
+    if data["history"]:
+        _table(console, "History, newest first (UTC)", [_change(change) for change in reversed(data["history"])])
+    if data["track_record"]:
+        _track_record(console, view)
+    if data["acquaintances"]:
+        _acquaintances(console, view)
+    if data["problems"]:
+        _problems(console, data["problems"])
+        console.print(Text.assemble("\n", conclusion))
+
+
+def _identity(console: Console, view: View) -> None:
+    data, record = view.data, view.data["identity"]
+    rows: list[Sequence[Cell]] = [("Home", data["home"])]
+    if data["track_record"]:
+        rows.append(("Individual", data["track_record"]["fingerprint"]["actor_id"]))
+    if record:
+        rows += [
+            ("Look", _look(record)),
+            ("Voice", voice(record)),
+            ("Set", f"rev {record['rev']}, {clock(record['set_at'])} UTC, by {record['set_by']}"),
+        ]
+    else:
+        rows.append(("Look", view.no_identity))
+    rows += [("Next cue", data["cue"])] if data["cue"] else []
+    _table(console, "Identity", [(Text(str(label), "dim"), value) for label, value in rows])
+
+
+def _look(record: Data) -> Text:
+    avatar = record["avatar"]
+    return Text.assemble(("■", avatar["color"]), f" {avatar['style']} {avatar['color']}")
+
+
+def _change(change: Data) -> Sequence[Cell]:
+    record = change["record"]
+    sound = record["voice"]["voice"] if record["voice"] else "no voice"
+    what = Text.assemble(_look(record), f", {sound}, by {record['set_by']}")
+    return f"rev {record['rev']}", clock(record["set_at"]), what if change["landed"] else what + " (never landed)"
+
+
+def _track_record(console: Console, view: View) -> None:
+    record, reputation = view.data["track_record"], view.data["reputation"]
+    tokens = record["tokens"]
+    counts = ", ".join(f"{record[key]:,} {words}" for key, words in _STATES.items())
+    totals = [
+        ("Runs", f"{record['runs']:,} in {plural(record['sessions'], 'session')}"),
+        ("Work", counts),
+        ("Tokens", f"{tokens['total']:,} ({tokens['input']:,} in, {tokens['output']:,} out)"),
+    ]
+    caveat = ", without what is damaged" if view.damaged else ""
+    _table(console, f"Track record{caveat}", [(Text(label, "dim"), value) for label, value in totals])
+    cells: list[tuple[Cell, Data]] = [(Text("overall", "bold"), reputation["overall"]), *view.kinds]
+    _table(console, f"Trust ({reputation['basis']})", [(kind, _bar(cell), cell["text"]) for kind, cell in cells])
+
+
+def _bar(cell: Data) -> Text:
+    filled = round(cell["trust"] * _BAR) if cell["support"] else 0
+    return Text.assemble(("█" * filled, "green"), ("·" * (_BAR - filled), "dim"))
+
+
+def _acquaintances(console: Console, view: View) -> None:
+    met = view.data["acquaintances"]
+    rows = [
+        (each["id"], plural(each["interactions"], "interaction"), f"last {clock(each['last_seen'])}")
+        for each in view.everyone
+    ]
+    entities = f"{len(met['entities']):,} {'entity' if len(met['entities']) == 1 else 'entities'}"
+    _table(console, f"Acquaintances: {plural(met['humans'], 'human')}, {entities}", rows)
+    for reason, count in met["not_counted"].items():
+        console.print(f"  not counted: {count:,} x {reason}", style="dim", soft_wrap=True)
+
+
+def _problems(console: Console, problems: list[Data]) -> None:
+    console.print("\nProblems", style="bold")
+    for problem in problems[:ROWS]:
+        severity = (problem["severity"], "red" if problem["severity"] == "violation" else "yellow")
+        console.print(Text.assemble(f"  {place(problem)}: ", severity, f": {problem['cause']}"), soft_wrap=True)
+    _more(console, len(problems))
+
+
+def _table(console: Console, heading: str, rows: Sequence[Sequence[Cell]]) -> None:
+    console.print(f"\n{heading}", style="bold")
+    if rows:
+        table = Table.grid(padding=(0, 2))
+        for _ in rows[0]:
+            table.add_column(overflow="fold")
+        for row in rows[:ROWS]:
+            table.add_row(*row)
+        console.print(Padding(table, (0, 0, 0, 2), expand=False))
+    _more(console, len(rows))
+
+
+def _more(console: Console, count: int) -> None:
+    if count > ROWS:
+        console.print(f"  and {count - ROWS:,} more; --json FILE has them all", style="dim")
