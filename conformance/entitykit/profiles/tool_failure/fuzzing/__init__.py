@@ -26,13 +26,14 @@ def scripts(capabilities: Collection[str], strict: bool) -> st.SearchStrategy[li
     tool = made.scripts(strict, native="native" in capabilities)
     logging_tool = tool.map(lambda script: {**script, "log": f"${{home}}/{_LOG}"})
     runs = call("run_tool_calls", tools=_tools(a=made.scripts(False)), tool_calls=_calls(strict), limits=made.limits)
+    a_length_limit = st.fixed_dictionaries({"agent_observation_max_chars": made.max_chars})
     places = ["ledger", "bundle"] if "bundle" in capabilities else ["ledger"]
     calls = [
         call("execute_tool_calls", tools=_tools(a=tool), tool_calls=_ONE_CALL),
         call("execute_tool_calls", tools=_tools(a=logging_tool, b=logging_tool), tool_calls=_calls(strict)),
         runs.map(lambda step: {**step, "places": places}),  # A note for `expectations`, which leaves it out.
-        _turns(strict, rows=st.lists(made.rows(strict), min_size=1, max_size=1)),
-        _turns(strict, rows=st.lists(made.rows(strict), max_size=4)),
+        _turns(strict, st.lists(made.rows(made.outputs(strict)), min_size=1, max_size=4), made.limits),
+        _turns(strict, st.lists(made.rows(made.long_words), min_size=1, max_size=1), a_length_limit),
     ]
     if "mcp" in capabilities:
         item = st.fixed_dictionaries({"type": st.just("text"), "text": made.texts(False)})
@@ -52,14 +53,16 @@ def _calls(strict: bool) -> st.SearchStrategy[list[Json]]:
     return st.lists(st.fixed_dictionaries({"name": names, "call_id": ids}, optional=optional), min_size=1, max_size=3)
 
 
-def _turns(strict: bool, rows: st.SearchStrategy[list[Json]]) -> st.SearchStrategy[Step]:
+def _turns(
+    strict: bool, rows: st.SearchStrategy[list[Json]], limits: st.SearchStrategy[Json]
+) -> st.SearchStrategy[Step]:
     ids = st.sampled_from(["c1", "c2", ""])
     one_call = st.fixed_dictionaries({"name": st.just("a"), "call_id": ids, "arguments": made.arguments(strict)})
     said = st.sampled_from(["", " ", " Find it\n"])
     turns = call(
         "append_agent_turn",
         messages=st.sampled_from([[], [], _EARLIER]),
-        limits=made.limits,
+        limits=limits,
         run_id="run-1",
         node_id="agent",
         sub_run_id=st.sampled_from(["sub-1", "sub-1", "sub-😀", ""]),
@@ -95,7 +98,7 @@ def _answer(rows: list[Json]) -> Json:
 
 def _row(row: Json, **loosened: Any) -> Json:
     exact = {"$has": literal(row) | loosened}
-    if row["output"] == made.NOT_FINITE:
+    if row["output"] in made.NOT_FINITE:
         return {"$oneOf": [exact, {"$has": {"success": False, "output": None}}]}
     return exact
 

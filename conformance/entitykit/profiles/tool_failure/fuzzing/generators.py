@@ -7,12 +7,12 @@ from hypothesis import strategies as st
 
 from entitykit.fuzz.strategies import awkward_text
 
-NOT_FINITE = '{"ok": false, "score": NaN}'
+NOT_FINITE = ['{"ok": false, "score": NaN}', '{"ok": false, "score": 1e999}']
 
 _PADDING = st.sampled_from(["", " ", "\n", "\x1f", "\x85", "\u3000", "\ufeff", "\u200b"])
-_STARTS = ["Error:", "error:", "Error", "\u274c", "\U0001f6ab", "\u23f0", "\u26a0", "\ufe0f", " ", "\n", "x", ":"]
+_STARTS = ["Error:", "error:", "Error", "\u274c", "\U0001f6ab", "\u23f0", "\u26a0", "\u274c\ufe0f", "x"]
 _EMPTY: list[Any] = [None, False, 0, "", [], {}]
-_NEAR_JSON = ['[{"ok": false}]', '{"ok": false} x', "{'ok': false}", '{"ok": false,}', '{"error": "a\nb"}', '"Error:"']
+_NEAR_JSON = ['{"ok": false} x', "{'ok': false}", '{"ok": false,}', '{"error": "a\nb"}']
 
 
 def _padded(texts: st.SearchStrategy[str]) -> st.SearchStrategy[str]:
@@ -24,7 +24,7 @@ long_words = st.builds(str.__mul__, st.sampled_from(["x", "é", "😀", "a "]), 
 
 
 def _containers(strict: bool) -> st.SearchStrategy[Any]:
-    keys = st.sampled_from(["z", "a", "B", "é", "\uff5e", "😀", *["10", "9"] * strict])
+    keys = st.sampled_from(["z", "a", "B", "é", *["10", "9"] * strict])
     leaves = st.sampled_from([*_EMPTY, True, 7, 0.25]) | awkward_text()
     members = leaves | st.dictionaries(keys, leaves, max_size=2)
     return st.dictionaries(keys, members, max_size=3) | st.lists(members, max_size=2)
@@ -48,36 +48,50 @@ def _reports(strict: bool) -> st.SearchStrategy[dict[str, Any]]:
 
 def texts(strict: bool) -> st.SearchStrategy[str]:
     return st.one_of(
-        _padded(st.lists(st.sampled_from(_STARTS), max_size=4).map("".join)),
-        st.builds("{}{}".format, st.sampled_from(["Error:", "\u274c"]), words | st.just('{"ok": false}')),
+        _padded(st.lists(st.sampled_from([*_STARTS, " ", "\n"]), min_size=1, max_size=4).map("".join)),
+        st.builds("{}{}".format, st.sampled_from(_STARTS), words | st.just('{"ok": false}')),
         _padded(_reports(strict).map(json.dumps)),
         st.sampled_from(_NEAR_JSON),
     )
 
 
+def edge_values(strict: bool) -> st.SearchStrategy[Any]:
+    """Return values with one feature each, on or just beside the line between success and failure."""
+    members = [*_EMPTY, "x", "false", "error", " Error ", "errors"]
+    odd = [{"error": {"code": 1}}, {"error": ["a"]}, {"message": "x"}] * strict
+    objects = [{key: value} for key in ("success", "ok", "status_hint", "error") for value in members]
+    return st.sampled_from([*objects, *odd]) | st.sampled_from([f"{start} x" for start in _STARTS] + _NEAR_JSON)
+
+
 def scripts(strict: bool, native: bool = False) -> st.SearchStrategy[dict[str, Any]]:
     """What one tool does."""
-    others = st.sampled_from([*_EMPTY, [{"ok": False}], {"ok": False, "page": "x" * 5000}, *[NOT_FINITE] * strict])
+    no_objects = [[{"ok": False}], '[{"ok": false}]', '"Error:"']
+    others = st.sampled_from([*NOT_FINITE * strict, *no_objects, {"ok": False, "page": "x" * 5000}, *_EMPTY])
     natives = [{"returns_record": {"hits": [1]}}, {"returns_path": "a/b"}] * native
+    kinds = edge_values(strict), _reports(strict), texts(strict), others
     return st.one_of(
-        *(st.fixed_dictionaries({"returns": values}) for values in (_reports(strict), texts(strict), others)),
-        st.fixed_dictionaries({"returns": texts(strict)}),
+        *(st.fixed_dictionaries({"returns": values}) for values in kinds),
         st.fixed_dictionaries({"raises": words | st.just("Error: x")}) | st.sampled_from([{"raises": ""}, *natives]),
     )
 
 
 def arguments(strict: bool) -> st.SearchStrategy[dict[str, Any]]:
-    return _containers(strict).map(lambda value: value if isinstance(value, dict) else {"q": value})
+    objects = _containers(strict).map(lambda value: value if isinstance(value, dict) else {"q": value})
+    return objects | st.just({"😀": 1, "\uff5e": 2})  # UTF-16 sorts these two the other way round.
 
 
-def rows(strict: bool) -> st.SearchStrategy[dict[str, Any]]:
+def outputs(strict: bool) -> st.SearchStrategy[Any]:
+    return st.sampled_from([None, 7, '{"a":1}']) | words | long_words | _containers(strict)
+
+
+def rows(outputs: st.SearchStrategy[Any]) -> st.SearchStrategy[dict[str, Any]]:
     row = st.fixed_dictionaries(
         {
             "call_id": st.sampled_from(["c1", "c2", ""]),
             "runtime_call_id": st.sampled_from([None, "rt-1"]),
             "name": st.sampled_from(["a", " a\n", " "]),
             "success": st.booleans(),
-            "output": st.sampled_from([None, 7, '{"a":1}']) | words | long_words | _containers(strict),
+            "output": outputs,
             "error": st.sampled_from([None, "", " ", "quota", " quota\n"]),
         }
     )
@@ -85,10 +99,8 @@ def rows(strict: bool) -> st.SearchStrategy[dict[str, Any]]:
 
 
 _ODD_LIMITS = st.sampled_from(["2", 2.9, 0.9, 0, -1, True, None, "", "2px", "2.5", [2]])
+# From 326 to 329 the marker moves from on top of the limit to inside it.
+max_chars = st.integers(1, 12) | st.sampled_from([*range(326, 330), 400, 1000]) | _ODD_LIMITS
 limits = st.fixed_dictionaries(
-    {},
-    optional={
-        "agent_observation_max_chars": st.integers(1, 12) | st.sampled_from([324, 325, 326, 327, 1000]) | _ODD_LIMITS,
-        "max_tool_observations": st.integers(1, 3) | _ODD_LIMITS,
-    },
+    {}, optional={"agent_observation_max_chars": max_chars, "max_tool_observations": st.integers(1, 3) | _ODD_LIMITS}
 )
