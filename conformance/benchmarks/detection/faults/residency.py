@@ -345,6 +345,16 @@ FAULTS = [
         (ENGINE, _PACE, _PACE + "        self.sweep()\n"),
     ),
     racy(
+        "the background sweeper has a rule of its own, which forgets locks",
+        "RES-LOCKED-STAYS",
+        (ENGINE, _SWEEPER, "Sweeper(self._reap, DEFAULT_IDLE_UNLOAD_S)"),
+        (
+            ENGINE,
+            "    def close(self)",
+            "    def _reap(self):\n        for pair, copy in list(self._copies.items()):\n            if self.idle_unload_s and not copy.calls and self._clock() >= copy.idle_since + self.idle_unload_s:\n                self.unload(pair, force=True)\n\n    def close(self)",
+        ),
+    ),
+    racy(
         "the sweeper sleeps on through a new setting",
         "RES-SWEEPER",
         (SWEEPER, "self._woken.wait(self._period)", "threading.Event().wait(self._period)"),

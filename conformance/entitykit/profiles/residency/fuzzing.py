@@ -25,9 +25,10 @@ _OTHERS = [
 ]
 _PAIRS = st.sampled_from([_A] * 8 + _OTHERS)
 _LISTS = st.lists(_PAIRS, max_size=2) | st.permutations([_A, *_OTHERS]) | st.none()
+_MOSTLY_TRUE = st.sampled_from([False] + [True] * 15)
 _RESPELLED = [{"provider": " MLX", "model": "a"}, {"provider": "mlx", "model": "a\u3000"}]
 _BAD_LOCKS = ["mlx/b", ["mlx/b"], [_OTHERS[0], {"provider": "mlx"}], [["mlx", " "]], [["mlx", "b", "c"]], _A]
-_BAD_SECONDS = [-1, -0.5, "soon", "", "60", True, False, [], {}]
+_BAD_SECONDS = [-1, "60", -0.5, "soon", "", True, False, [], {}]
 _IDLE_FIELDS = ("idle_unload_s", "last_used_at", "idle_unload_at", "in_use", "locked_by")
 
 _RESET: Step = {"call": "residency.reset"}
@@ -50,11 +51,11 @@ _MAY_WAIT_FOR_A_CALL = {
 
 def scripts(capabilities: Collection[str], strict: bool) -> st.SearchStrategy[list[Step]]:
     timed = "clock" in capabilities
-    ending = st.lists(_waits(3600, 3599.5, 1800, 7200) | _LIST if timed else _LIST, min_size=1, max_size=2)
+    ending = _story(_LIST, *([_waits(3600, 3599.5, 1800, 7200)] if timed else []))
     themes = [*_on_names(), *_on_settings(strict), *_on_locks(strict), *_on_failures(strict)]
     themes += _on_time() if timed else []
     themes += _on_restarts() if "host" in capabilities else []
-    stories = st.tuples(st.one_of(themes), ending | st.just([]))
+    stories = st.tuples(st.one_of(themes), ending)
     return stories.map(lambda story: [_RESET, *_decided([*story[0], *story[1]], strict)])
 
 
@@ -74,10 +75,11 @@ def _waits(*seconds: float) -> Steps:
     return call("residency.elapse", seconds=st.sampled_from(seconds))
 
 
-def _story(*opening: Steps, then: Steps) -> Theme:
-    """These steps in order, and then a few of another kind."""
-    parts = st.tuples(st.tuples(*opening), st.lists(then, max_size=3))
-    return parts.map(lambda story: [*story[0], *story[1]])
+def _story(*opening: Steps, then: Steps | None = None) -> Theme:
+    """These steps in order, and then a few of another kind. Any may be left out, so that shrinking can drop it."""
+    slots = (st.tuples(_MOSTLY_TRUE, step) for step in opening)
+    parts = st.tuples(st.tuples(*slots), st.just([]) if then is None else st.lists(then, max_size=3))
+    return parts.map(lambda story: [*(step for kept, step in story[0] if kept), *story[1]])
 
 
 _LOAD, _GENERATE = _on("load_model_residency"), _on("residency.generate")
@@ -92,10 +94,13 @@ _USE = _LOAD | _GENERATE
 
 def _on_names() -> list[Theme]:
     spelled = st.sampled_from([_A, *_RESPELLED, *_OTHERS])
-    by_id = _PAIRS.map(lambda pair: {"runtime_id": "local:text_generation:{provider}:{model}".format(**pair)})
+    by_id = st.sampled_from([_A, *_OTHERS]).map(
+        lambda pair: {"runtime_id": "local:text_generation:{provider}:{model}".format(**pair)}
+    )
     load = _on("load_model_residency", spelled)
     lock = _on("lock_model_residency", spelled | by_id | st.just({"runtime_id": "mlx:a"}))
-    return [_story(load, then=load | lock | _on("unload_model_residency", spelled | by_id))]
+    unload = _on("unload_model_residency", spelled | by_id)
+    return [_story(load, then=load | lock | unload), _story(_keeps(st.just([_A, *_OTHERS])), lock, unload)]
 
 
 def _on_settings(strict: bool) -> list[Theme]:
@@ -103,7 +108,11 @@ def _on_settings(strict: bool) -> list[Theme]:
     options = st.fixed_dictionaries({"keep_alive": ttl, "ttl_s": ttl})
     with_ttl = _on("load_model_residency", ttl_s=ttl, keep_alive=ttl, options=options, pin=st.booleans())
     bad = _BAD | _sets({"$raw": "1" + "0" * 400}) if strict else _BAD
-    return [_story(_KEEP | _SET | bad, then=_KEEP | _SET | bad | _LOAD), _story(_SET | with_ttl, then=with_ttl)]
+    return [
+        _story(_SET, _sets(*_BAD_SECONDS), then=bad | _LOAD),
+        _story(_KEEP, then=_KEEP | bad),
+        _story(_SET, with_ttl, then=with_ttl),
+    ]
 
 
 def _on_locks(strict: bool) -> list[Theme]:
@@ -111,7 +120,7 @@ def _on_locks(strict: bool) -> list[Theme]:
     themes = [
         _story(_LOAD | _KEEP, then=st.one_of(_LOCK, _UNLOCK, _KEEP, _UNLOAD, _USE)),
         _story(_KEEP, _LOCK | _UNLOAD, _UNLOCK | _USE, then=_USE),
-        _story(_GENERATE, _UNLOAD, then=_USE),
+        _story(_GENERATE, _UNLOAD, _GENERATE),
     ]
     if not strict:
         return themes
@@ -120,7 +129,12 @@ def _on_locks(strict: bool) -> list[Theme]:
     mine = _keeps(st.just([_A]))
     ends = _on("unload_model_residency", force=st.booleans(), client=others | st.just(_ABSENT)) | _UNLOCK
     changes = call("residency.close_client", client=others) | _sets(900, client=others)
-    return [*themes, _story(theirs, then=ends | changes | _LOAD), _story(mine | theirs, theirs, then=ends | mine)]
+    return [
+        *themes,
+        _story(theirs, ends | changes, then=ends | _LOAD),
+        _story(mine | theirs, theirs, then=ends | mine),
+        _story(mine, _on("unload_model_residency", force=True, client=others), then=mine | _LOAD),
+    ]
 
 
 def _on_failures(strict: bool) -> list[Theme]:
@@ -139,6 +153,7 @@ def _on_time() -> list[Theme]:
     meanwhile = st.one_of(_USE, _SET, _sets(0.5, 100), _UNLOCK, _LOCK, _UNLOAD, _LIST, _KEEP, _waits(1800))
     return [
         _story(_USE | _KEEP, _waits(1800, 60), meanwhile, then=meanwhile),
+        _story(_USE, _waits(1800), _UNLOAD, _on("load_model_residency", st.sampled_from([_A, *_OTHERS]))),
         _story(begin, _waits(1800, 7200), then=end | _SET),
     ]
 
@@ -147,14 +162,15 @@ def _on_restarts() -> list[Theme]:
     setters, restart = _KEEP | _SET, call("residency.restart_host")
     failing = call("residency.script", operation="load mlx/a", to="fail")
     return [
-        _story(setters, st.one_of(setters, _BAD, _UNLOCK, restart), restart, then=_LOAD),
-        _story(failing | call("residency.stop_host"), setters, restart, then=_LOAD),
+        _story(setters, st.one_of(setters, _BAD, _UNLOCK, restart), restart, _LOAD),
+        _story(_SET, _sets(*_BAD_SECONDS), restart, _LOAD),
+        _story(failing | call("residency.stop_host"), setters, restart, _LOAD),
     ]
 
 
 def _decided(story: list[Step], strict: bool) -> Iterator[Step]:
     """The story without the steps whose outcome the spec leaves open."""
-    calling = turned_off = unsettled = unloaded = False
+    calling = stopped = turned_off = unsettled = unloaded = False
     elapsed, shortest = 0, 3600
     for step in story:
         method, params = step["call"], step["params"]
@@ -162,6 +178,7 @@ def _decided(story: list[Step], strict: bool) -> Iterator[Step]:
         turns_on = is_setter and type(params["seconds"]) in (int, float) and params["seconds"] > 0
         if (
             (method in _MAY_WAIT_FOR_A_CALL if calling else method == "residency.end_call")
+            or (stopped and not method.startswith(("set_", "residency.restart_host")))
             or (turns_on and turned_off and elapsed)  # The idle time may start at the first sweep while it is on.
             or (method == "residency.elapse" and unloaded and not strict)  # RES-RELOAD
         ):
@@ -170,6 +187,7 @@ def _decided(story: list[Step], strict: bool) -> Iterator[Step]:
             yield _SETTLE  # Otherwise the background sweeper would decide what this step finds.
         yield step
         calling = method == "residency.begin_call" or (calling and method != "residency.end_call")
+        stopped = method == "residency.stop_host" or (stopped and method != "residency.restart_host")
         turned_off |= is_setter and not turns_on
         unloaded |= method == "unload_model_residency"
         elapsed += params["seconds"] if method == "residency.elapse" else 0

@@ -16,7 +16,7 @@ TWO_PERIODS = 2.0
 """How late a sweeper may be under a short setting: one sweep to see the model, and one to unload it."""
 
 _MOMENT = 0.04
-_POLL = 0.004
+_FIRST_POLL = 0.002
 
 
 def pair(name: str) -> dict[str, Any]:
@@ -151,14 +151,12 @@ class Rig:
     def _await(self, condition: Callable[[], object], message: str, requirement: str | None = None) -> None:
         """The adapter answers all the while, so a miss is the implementation's and not a timeout."""
         patience = 2 * TWO_PERIODS + self._trial.adapter.connection.timeout
-        deadline = time.monotonic() + patience
-        while True:
-            late = time.monotonic() > deadline
-            if condition():
-                return
-            if late:
+        started, waited = time.monotonic(), 0.0
+        while not condition():
+            if waited > patience:
                 raise Failure(f"{message} (waited {patience:g} s)", requirement=requirement)
-            time.sleep(_POLL)
+            time.sleep(min(_FIRST_POLL + waited / 10, _MOMENT))
+            waited = time.monotonic() - started
 
     def _unlogged(self, method: str, params: dict[str, Any]) -> Outcome:
         """A poll, kept out of the failure's report so that it does not crowd out the calls that matter."""

@@ -1,8 +1,22 @@
 """The background sweeper, which the runner never asks to sweep. These run on either clock."""
 
+from entitykit.cases.matching import has
 from entitykit.cases.model import procedure
-from entitykit.cases.trial import Trial
-from entitykit.profiles.residency.rig import BRIEF, A, B, C, Rig, generate, let_threads_run, load, set_idle
+from entitykit.cases.trial import Trial, expect
+from entitykit.profiles.residency.rig import (
+    BRIEF,
+    A,
+    B,
+    C,
+    Rig,
+    begin_call,
+    end_call,
+    generate,
+    let_threads_run,
+    load,
+    lock,
+    set_idle,
+)
 
 
 @procedure("residency/sweeper", "Models idle out with nobody asking", ["RES-SWEEPER"], added="1.0", waits=True)
@@ -47,3 +61,22 @@ def sweeper_survives(trial: Trial) -> None:
     for name in (B, C):
         rig.do(load(name))
         rig.await_gone(name, "RES-SWEEP-ERROR")
+
+
+@procedure(
+    "residency/sweeper-spares",
+    "The background sweeper spares locked and busy models",
+    ["RES-LOCKED-STAYS", "RES-BUSY", "RES-SWEEPER"],
+    added="1.0",
+    waits=True,
+)
+def sweeper_spares(trial: Trial) -> None:
+    """One model is locked and one is in a call, while a third idles out unasked, twice."""
+    rig = Rig(trial, A)
+    rig.do(lock(A), begin_call(B), set_idle(BRIEF))
+    for _ in range(2):
+        rig.do(load(C))
+        rig.await_gone(C)
+    expect(rig.backend(), has({"interrupted": 0}), "the sweeper unloaded a model in the middle of a call", "RES-BUSY")
+    expect(rig.backend(), has({"copies": [A, B]}), "the sweeper unloaded a locked model")
+    rig.do(end_call())
