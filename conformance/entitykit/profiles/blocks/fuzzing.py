@@ -1,8 +1,7 @@
-"""What the fuzzer generates for `blocks`: up to four writes in and around one scope, and then a read."""
+"""What the fuzzer generates for `blocks`: a short history of one scope, then calls in and around it."""
 
 import re
-from collections.abc import Collection
-from dataclasses import dataclass, field
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from hypothesis import strategies as st
@@ -12,126 +11,141 @@ from entitykit.fuzz.strategies import awkward_text
 from entitykit.profiles.blocks.scope import AGENT, CUSTOMER, USER
 from entitykit.wire.messages import Outcome
 
-_MAX_WRITES = 4
+Params = dict[str, Any]
+
 _NIL = "00000000-0000-0000-0000-000000000000"
 _STRANGER = "ffffffff-0000-4000-8000-000000000001"
-_TIER_2 = ("reinforcement", "self_improvement")
-_KEYS = ("personality", *_TIER_2, "anti_sycophant", "presence")
 _UUID = re.compile("[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
-_ANY_TEXT = {"$type": "string"}
+_TIER_1 = ("personality", "anti_sycophant", "presence")
+_TIER_2 = ("reinforcement", "self_improvement")
+_READS = ("find_versions_for_block", "find_versions_for_block", "resolve_active", "find_pending")
+
+# Each write of an opening answers a version, which later steps may name. `consent:1` names that of step 1.
+_OPENINGS_OF_TIER_1 = (
+    "propose",
+    "seed_active propose",
+    "propose seed_active",
+    "propose consent:0 propose",
+    "propose propose consent:1",
+    "seed_active propose consent:1",
+    "seed_active propose reject:1",
+    "seed_active propose rollback:0",
+)
+_OPENINGS_OF_TIER_2 = ("", "seed_active", "propose propose", "seed_active rollback:0", "seed_active propose propose")
 
 _storable = awkward_text().map(lambda text: text.replace("\0", ""))
-_contents = st.sampled_from(["a", "b", "a", "", "a ", "A", "\u00e9", "e\u0301", "007"])
-_rationales = st.sampled_from(["why", None, "", "\U0001f600" * 121]) | _storable
+_contents = st.sampled_from(["a", "b", "c"]) | st.sampled_from(["", "a ", "A", "e\u0301", "007"]) | _storable
+_rationales = st.sampled_from(["why", None, "", "\U0001f600" * 121])
 
-
-@dataclass
-class _Script:
-    """Draws one step after another, each of which may name the version that an earlier one answered."""
-
-    draw: st.DrawFn
-    capabilities: Collection[str]
-    strict: bool
-    scope: dict[str, Any]
-    steps: list[Step] = field(default_factory=list)
-    references: dict[str, str] = field(default_factory=dict)
-    """For each id that the reference makes, the template that gives the target's. `expectations` fills it."""
-
-    def pick(self, *choices: Any) -> Any:
-        return self.draw(st.sampled_from(choices))
-
-    def add(self, method: str, params: dict[str, Any]) -> None:
-        save = f"s{len(self.steps)}"
-        self.steps.append({"call": method, "params": params, "save": save, "references": self.references})
-
-    def add_write(self) -> None:
-        methods = ["propose", "seed_active"]
-        if self._targets("consent"):
-            decisions = ["veto"] if self.scope["block_key"] in _TIER_2 else ["consent", "consent", "reject"]
-            methods += ["propose", "rollback", *decisions * 2, self.pick("reject", "consent", "veto")]
-        method = self.pick(*methods)
-        if method == "veto" and "veto" not in self.capabilities:
-            method = "rollback"
-        params = self._params(method)
-        self.add(f"blocks.{method}", params | self._twist(params))
-
-    def add_tool_call(self) -> None:
-        ids = dict(self.scope)
-        arguments = {"block_key": ids.pop("block_key"), "content": self.draw(_contents), "rationale": "why"}
-        twist = self.pick({}, {}, {"block_key": "mood"}, {"content": 7}, {"rationale": "${absent}"}, {"user_id": _NIL})
-        self.add("identity_propose", {**ids, "arguments": arguments | twist})
-
-    def add_read(self) -> None:
-        method = self.pick("find_versions_for_block", "find_versions_for_block", "resolve_active", "find_pending")
-        unused = ("customer_id", "block_key") if method == "find_pending" else ()
-        self.add(f"blocks.{method}", {name: value for name, value in self.scope.items() if name not in unused})
-
-    def _params(self, method: str) -> dict[str, Any]:
-        dated = "clock" in self.capabilities and self.strict and method in ("seed_active", "propose", "rollback")
-        now = self.pick({}, {"now": "2001-02-03T04:05:06Z"}) if dated and not self.steps else {}
-        if method == "seed_active":
-            return {**self.scope, "content": self.draw(_contents), **now}
-        params = {**self.scope, "caller_agent_id": AGENT, **now}
-        if method == "propose":
-            texts = {"content": self.draw(_contents), "rationale": self.draw(_rationales)}
-            return {**params, **texts, "proposer_agent_id": self.pick(AGENT, _STRANGER)}
-        del params["block_key"]
-        params["target_version_id" if method == "rollback" else "version_id"] = self.pick(*self._targets(method))
-        return params if method == "reject" else {**params, "consenter_user_id": self.pick(USER, _STRANGER)}
-
-    def _targets(self, method: str) -> list[str]:
-        """The latest first. Only a SHOULD decides a rollback to what may never have been active."""
-        steps = [step for step in self.steps if step["call"] != "identity_propose"]
-        if method == "rollback" and not self.strict:
-            steps = [step for step in steps if _answers_active(step)]
-        ids = [f"${{{step['save']}.version.version_id}}" for step in reversed(steps)]
-        return ids or [_STRANGER] * bool(self.steps)
-
-    def _twist(self, params: dict[str, Any]) -> dict[str, Any]:
-        """Now and then, one thing about a write is foreign or wrong."""
-        if self.pick(True, True, False):
-            return {}
-        twists: list[dict[str, Any]] = [
-            *({name: other} for name in ("customer_id", "user_id") for other in (_STRANGER, None, _NIL)),
-            *({"block_key": key} for key in ("presence", "self_improvement", "Presence", "presence ")),
-            {"caller_agent_id": _STRANGER},
-            {"caller_agent_id": _STRANGER, "block_key": "mood"},
-            {"caller_agent_id": None},
-            {"caller_agent_id": _STRANGER, "agent_id": _STRANGER},
-            {"content": self.draw(_storable)},
-        ]
-        if self.strict:
-            twists += [{"consenter_user_id": None}, {"consenter_user_id": AGENT}]
-            twists += [{"content": "\0", "rationale": "why"}, {"rationale": "\0"}]
-        twist: dict[str, Any] = self.pick(*(twist for twist in twists if twist.keys() <= params.keys()))
-        return {} if twist.get("agent_id") == params.get("consenter_user_id", AGENT) else twist
-
-
-def _answers_active(step: Step) -> bool:
-    if step["call"] == "blocks.propose":
-        return step["params"]["block_key"] in _TIER_2
-    return bool(step["call"] != "blocks.reject")
+_OTHER_SCOPES: list[Params] = [
+    *({name: other} for name in ("customer_id", "user_id") for other in (_STRANGER, None, _NIL)),
+    {"block_key": "presence"},
+]
+_WRONG: list[Params] = [
+    {"block_key": "Presence"},
+    {"block_key": "presence "},
+    {"caller_agent_id": _STRANGER},
+    {"caller_agent_id": None},
+    {"caller_agent_id": _STRANGER, "block_key": "mood"},
+]
+_WRONG_IF_STRICT: list[Params] = [
+    {"consenter_user_id": None},
+    {"consenter_user_id": AGENT},
+    {"content": "\0", "rationale": "why"},
+    {"rationale": "\0"},
+]
 
 
 @st.composite
 def scripts(draw: st.DrawFn, capabilities: Collection[str], strict: bool) -> list[Step]:
-    scope = {
-        "home": "${home}",
-        "agent_id": AGENT,
-        "customer_id": draw(st.sampled_from([CUSTOMER, None])),
-        "user_id": draw(st.sampled_from([USER, None])),
-        "block_key": draw(st.sampled_from(_KEYS)),
-    }
-    script = _Script(draw, capabilities, strict, scope)
-    for _ in range(_MAX_WRITES):
-        # "skip" comes first, so that shrinking drops a step without disturbing the others.
-        kind = script.pick("skip", *["write"] * 10, "tool")
-        if kind == "write":
-            script.add_write()
-        elif kind == "tool" and "tool" in capabilities:
-            script.add_tool_call()
-    script.add_read()
-    return script.steps
+    block_key = draw(st.sampled_from([*_TIER_1, *_TIER_2]))
+    ids = {"customer_id": draw(st.sampled_from([CUSTOMER, None])), "user_id": draw(st.sampled_from([USER, None]))}
+    scope = {"home": "${home}", "agent_id": AGENT, **ids, "block_key": block_key}
+    opening = draw(st.sampled_from(_OPENINGS_OF_TIER_1 if block_key in _TIER_1 else _OPENINGS_OF_TIER_2)).split()
+    dated = strict and "clock" in capabilities and draw(st.sampled_from([False, False, False, True]))
+    steps = [_opening_step(scope, number, word, dated) for number, word in enumerate(opening)]
+
+    methods = ["seed_active", "propose", "propose", "consent", "consent", "reject", "rollback", "rollback"]
+    methods += ["veto"] if "veto" in capabilities else []
+    calls = [
+        *(_writes(scope, method, opening, strict) for method in methods),
+        *(_reads(scope, name) for name in _READS),
+    ]
+    calls += [_tool_calls(scope)] if "tool" in capabilities else []
+    steps += draw(st.lists(st.sampled_from(calls).flatmap(lambda call: call), max_size=12))
+    steps.append(draw(_reads(scope, draw(st.sampled_from(_READS)))))
+
+    # For each id that the reference makes, `expectations` enters here the template that gives the target's.
+    references: dict[str, str] = {}
+    return [{**step, "save": f"s{number}", "references": references} for number, step in enumerate(steps)]
+
+
+def _version_of(number: int | str) -> str:
+    return f"${{s{number}.version.version_id}}"
+
+
+def _params(scope: Params, method: str, content: str, target: str) -> Params:
+    """Those of a write with nothing wrong."""
+    if method == "seed_active":
+        return {**scope, "content": content}
+    params = {**scope, "caller_agent_id": AGENT}
+    if method == "propose":
+        return {**params, "content": content, "rationale": "why", "proposer_agent_id": _STRANGER}
+    del params["block_key"]
+    params["target_version_id" if method == "rollback" else "version_id"] = target
+    return params if method == "reject" else {**params, "consenter_user_id": _STRANGER}
+
+
+def _opening_step(scope: Params, number: int, word: str, dated: bool) -> Step:
+    method, _, target = word.partition(":")
+    now = {"now": "2001-02-03T04:05:06Z"} if dated and not target else {}
+    return {"call": f"blocks.{method}", "params": _params(scope, method, "abc"[number], _version_of(target)) | now}
+
+
+def _targets(scope: Params, method: str, opening: Sequence[str], strict: bool) -> list[str]:
+    """The latest first. Only a SHOULD decides a rollback to a version that was never active."""
+    doubtful = method == "rollback" and not strict and scope["block_key"] in _TIER_1
+    numbers = (n for n, word in enumerate(opening) if not (doubtful and word.startswith(("propose", "reject"))))
+    return [_version_of(number) for number in numbers][::-1] or [_STRANGER]
+
+
+@st.composite
+def _writes(draw: st.DrawFn, scope: Params, method: str, opening: Sequence[str], strict: bool) -> Step:
+    content = draw(_contents) if method in ("seed_active", "propose") else ""
+    params = _params(scope, method, content, draw(st.sampled_from(_targets(scope, method, opening, strict))))
+    if method == "propose":
+        params["rationale"] = draw(_rationales)
+    other_agent = {"agent_id": _NIL} | ({"caller_agent_id": _NIL} if "caller_agent_id" in params else {})
+    twist = draw(_twists(params, [*_OTHER_SCOPES, other_agent, *_WRONG, *(_WRONG_IF_STRICT if strict else ())]))
+    return {"call": f"blocks.{method}", "params": params | twist}
+
+
+def _reads(scope: Params, method: str) -> st.SearchStrategy[Step]:
+    unused = ("customer_id", "block_key") if method == "find_pending" else ()
+    params = {name: value for name, value in scope.items() if name not in unused}
+    twists = _twists(params, [*_OTHER_SCOPES, {"agent_id": _NIL}])
+    return twists.map(lambda twist: {"call": f"blocks.{method}", "params": params | twist})
+
+
+def _twists(params: Params, twists: Sequence[Params]) -> st.SearchStrategy[Params]:
+    """Half of the time, one of the twists that fit."""
+    fitting = [twist for twist in twists if twist.keys() <= params.keys()]
+    return st.sampled_from([{}] * len(fitting) + fitting)
+
+
+@st.composite
+def _tool_calls(draw: st.DrawFn, scope: Params) -> Step:
+    ids = dict(scope)
+    arguments = {"block_key": ids.pop("block_key"), "content": draw(_contents), "rationale": "why"}
+    twists: list[Params] = [
+        {},
+        {},
+        {"block_key": "mood"},
+        {"content": 7},
+        {"rationale": "${absent}"},
+        {"user_id": _NIL},
+    ]
+    return {"call": "identity_propose", "params": {**ids, "arguments": arguments | draw(st.sampled_from(twists))}}
 
 
 def expectations(step: Step, outcome: Outcome, strict: bool) -> list[Step]:
@@ -166,7 +180,7 @@ def _tool_text(text: str, strict: bool) -> dict[str, Any]:
         return {"$contains": "Unknown block_key"}
     if opening := re.match("Proposed|Updated", text):
         return {"$regex": rf"{opening[0]}.*\[version:.*"}
-    return {"$not": {"$regex": "(Proposed|Updated).*"}} if strict else _ANY_TEXT
+    return {"$not": {"$regex": "(Proposed|Updated).*"}} if strict else {"$type": "string"}
 
 
 def _pattern(value: Any, references: dict[str, str]) -> Any:
