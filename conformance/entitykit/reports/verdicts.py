@@ -1,10 +1,16 @@
-"""What an implementation is safe for. A requirement names the verdicts that depend on it."""
+"""What an implementation is safe for. A requirement's `Affects` note names the verdicts that depend on it."""
 
 from typing import Literal
 
 from msgspec import Struct
 
 from entitykit.reports.model import CaseResult, Report
+from entitykit.spec import Requirement
+
+_REQUIRED = " (required)"
+"""After a verdict's name: it is unsupported when none of this requirement's cases can run."""
+
+Evidence = list[tuple[Requirement, CaseResult]]
 
 
 class Verdict(Struct):
@@ -15,25 +21,30 @@ class Verdict(Struct):
 
 
 def verdicts(report: Report) -> list[Verdict]:
-    affects = {requirement.id: requirement.affects for requirement in report.requirements}
-    evidence: dict[str, list[tuple[str, CaseResult]]] = {name: [] for names in affects.values() for name in names}
-    for case in report.cases:
-        blamed = case.problem.requirement if case.problem else ""
-        for requirement in [blamed] if blamed else case.requirements:
-            for name in affects.get(requirement, ()):
-                evidence[name].append((requirement, case))
+    """A verdict whose cases were all skipped is about something that was not checked, and is left out."""
+    evidence: dict[str, Evidence] = {}
+    for requirement in report.requirements:
+        for name in requirement.affects:
+            cases = (case for case in report.cases if requirement.id in case.evidence_for)
+            evidence.setdefault(name.removesuffix(_REQUIRED), []).extend((requirement, case) for case in cases)
     whole = not report.shard and not any(option.startswith("--case") for option in report.filters)
-    return [_verdict(name, found, whole) for name, found in evidence.items()]
+    return [
+        _verdict(name, found, whole)
+        for name, found in evidence.items()
+        if not all(case.status == "skipped" and case.reached for _, case in found)
+    ]
 
 
-def _verdict(name: str, evidence: list[tuple[str, CaseResult]], whole: bool) -> Verdict:
-    def behind(*statuses: str) -> list[str]:
+def _verdict(name: str, evidence: Evidence, whole: bool) -> Verdict:
+    def behind(*statuses: str) -> list[Requirement]:
         return list(dict.fromkeys(requirement for requirement, case in evidence if case.status in statuses))
 
-    if broken := behind("failed", "expected_failure"):
+    missed = behind("failed", "expected_failure", "warned")
+    if broken := [requirement.id for requirement in missed if requirement.level == "MUST"]:
         return Verdict(name, "unsafe", broken)
     if behind("errored") or not whole or not all(case.reached for _, case in evidence):
-        return Verdict(name, "unknown", behind("errored"))
-    if doubtful := behind("warned"):
-        return Verdict(name, "at risk", doubtful)
-    return Verdict(name, "safe", []) if behind("passed") else Verdict(name, "unsupported", behind("skipped"))
+        return Verdict(name, "unknown", [requirement.id for requirement in behind("errored")])
+    passed = behind("passed")
+    if lacking := [each.id for each in behind("skipped") if name + _REQUIRED in each.affects and each not in passed]:
+        return Verdict(name, "unsupported", lacking)
+    return Verdict(name, "at risk" if missed else "safe", [requirement.id for requirement in missed])

@@ -24,7 +24,7 @@ from entitykit_ref.run_store.index import (
     row_matches,
     workspace_index_fields,
 )
-from entitykit_ref.run_store.ledger import SqliteLedgerStore, open_ledger
+from entitykit_ref.run_store.ledger import ObservableLedgerStore, SqliteLedgerStore, open_ledger
 from entitykit_ref.run_store.models import (
     RunState,
     RunStatus,
@@ -39,6 +39,7 @@ from entitykit_ref.run_store.tokens import record_tokens, usage_tokens
 
 __all__ = [
     "IdentityConflict",
+    "ObservableLedgerStore",
     "RunIdentityConflict",
     "RunState",
     "RunStatus",

@@ -95,8 +95,8 @@ def anchored_vars(
     policy = found["workspace_policy"]
     requested = mapping_at(anchored, "_runtime") or {}
     runtime = {**requested, **policy["runtime"]}
-    if isinstance(added := requested.get(_MOUNTS), list):
-        runtime[_MOUNTS] = list(dict.fromkeys([*runtime[_MOUNTS], *added]))
+    if added := requested.get(_MOUNTS):
+        runtime[_MOUNTS] = list(dict.fromkeys([*(runtime[_MOUNTS] or ()), *added]))
     meta = {**(mapping_at(anchored, "_meta") or {}), "discussion": found["discussion"]}
     return {**anchored, **policy["top"], "_runtime": runtime, "_meta": meta}
 

@@ -3,6 +3,8 @@
 import os
 import sqlite3
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import portalocker
@@ -11,7 +13,7 @@ BUSY_SECONDS = 60
 
 
 class SqliteDatabase:
-    """Gives each thread its own connection. Every statement is a transaction, committed when it returns."""
+    """Gives each thread its own connection. Outside `transaction`, a statement is committed when it returns."""
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.path = Path(path).resolve()
@@ -28,6 +30,13 @@ class SqliteDatabase:
             self._thread.connection.execute("PRAGMA synchronous = NORMAL")
         connection: sqlite3.Connection = self._thread.connection
         return connection
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """Make this thread's statements one step. It takes the write lock first, so what it reads stays true."""
+        with self.connection() as connection:
+            connection.execute("BEGIN IMMEDIATE")
+            yield
 
     def close(self) -> None:
         """Close the calling thread's connection. Its next call opens another."""

@@ -1,5 +1,6 @@
 """The run index: what a row holds, and which rows a filter selects."""
 
+import math
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -88,5 +89,9 @@ def is_turn_root(*, parent_run_id: str | None, role: str | None) -> bool:
 
 def latest_occurrence_of(rows: Iterable[Row]) -> Row | None:
     """The newest attempt at the highest occurrence."""
-    numbered = (row for row in rows if row["role"] == "occurrence" and row["occurrence_index"] is not None)
-    return max(numbered, key=lambda row: (row["occurrence_index"], row["created_at"], row["run_id"]), default=None)
+    return max((row for row in rows if row["role"] == "occurrence"), key=_recency, default=None)
+
+
+def _recency(row: Row) -> tuple[float, str, str]:
+    index = row["occurrence_index"]
+    return -math.inf if index is None else index, row["created_at"], row["run_id"]

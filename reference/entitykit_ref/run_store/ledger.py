@@ -3,7 +3,8 @@
 import json
 import os
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -35,6 +36,13 @@ class SqliteLedgerStore:
             " FROM steps WHERE run_id = :run_id",
             {**vars(record), "document": to_json(record)},
         )
+
+    def append_chained(self, record: StepRecord, compute_hash: Callable[[Record, str | None], str]) -> None:
+        """Append `record` linked to the run's last, with no other append between the read and the write."""
+        with self._db.transaction():
+            previous = (self.last_record(record.run_id) or {}).get("record_hash")
+            linked = replace(record, prev_hash=previous)
+            self.append(replace(linked, record_hash=compute_hash(vars(linked), previous)))
 
     def list(self, run_id: str) -> Records:
         return self._select("run_id = ? ORDER BY seq", run_id)
@@ -71,6 +79,29 @@ class SqliteLedgerStore:
     def _select(self, condition: str, *arguments: object) -> Records:
         rows = self._db.connection().execute(f"SELECT seq, document FROM steps WHERE {condition}", arguments)
         return [{**json.loads(document), "seq": seq} for seq, document in rows]
+
+
+class ObservableLedgerStore:
+    """Any ledger, with subscribers that hear of each `append` made through this object."""
+
+    def __init__(self, inner: Any) -> None:
+        self._inner = inner
+        self._subscribers: dict[object, tuple[Callable[[Record], object], str | None]] = {}
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._inner, name)
+
+    def append(self, record: StepRecord) -> None:
+        self._inner.append(record)
+        for callback, run_id in self._subscribers.copy().values():
+            if run_id in (None, record.run_id):
+                callback(json.loads(to_json(record)))
+
+    def subscribe(self, callback: Callable[[Record], object], *, run_id: str | None = None) -> Callable[[], object]:
+        """Returns the function that unsubscribes."""
+        key = object()
+        self._subscribers[key] = callback, run_id
+        return lambda: self._subscribers.pop(key, None)
 
 
 def _metrics(completed: Records) -> dict[str, int]:

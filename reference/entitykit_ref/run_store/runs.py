@@ -58,8 +58,7 @@ class SqliteRunStore:
 
     def create_if_absent(self, run: RunState) -> tuple[RunState, bool]:
         """The run that now has this id, and whether this call made it."""
-        with self._db.connection() as connection:
-            connection.execute("BEGIN IMMEDIATE")
+        with self._db.transaction():
             if existing := self.load(run.run_id):
                 verify_run_identity(existing, run)
                 return existing, False
@@ -95,8 +94,8 @@ class SqliteRunStore:
 
     def latest_occurrence_row(self, automation_id: str) -> Row | None:
         condition = (
-            "automation_id = ? AND role = 'occurrence' AND occurrence_index IS NOT NULL"
-            " ORDER BY occurrence_index DESC, created_at DESC, run_id DESC LIMIT 1"
+            "automation_id = ? AND role = 'occurrence'"
+            " ORDER BY occurrence_index DESC NULLS LAST, created_at DESC, run_id DESC LIMIT 1"
         )
         return next(iter(self._rows(condition, automation_id)), None)
 

@@ -1,0 +1,50 @@
+"""The objects that a factory has made for the current case."""
+
+import gc
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+Factory = Callable[[Path], Any]
+FIRST = "first"
+
+
+class MissingMethod(Exception):
+    """The object lacks a method that the spec requires."""
+
+
+class Objects:
+    def __init__(self, factory: Factory) -> None:
+        self._factory = factory
+        self._open: dict[str, Any] = {}
+        gc.freeze()  # Keeps the imported modules out of the collection that each case begins with.
+
+    def open(self, home: str) -> None:
+        """Begin a case. The last case's objects go first, so that their files and connections do not pile up."""
+        while self._open:
+            release(self._open.popitem()[1])
+        gc.collect()
+        self._home = Path(home)
+        self.get(FIRST)
+
+    def get(self, via: str) -> Any:
+        """The object of this name, made on first use."""
+        if via not in self._open:
+            self._open[via] = self._factory(self._home)
+        return self._open[via]
+
+    def method(self, via: str, name: str) -> Any:
+        if not has_method(store := self.get(via), name):
+            raise MissingMethod(f"{type(store).__name__} has no {name}()")
+        return getattr(store, name)
+
+
+def has_method(store: object, name: str) -> bool:
+    return callable(getattr(store, name, None))
+
+
+def release(store: Any) -> None:
+    """`close` is no part of the contract, so it may be missing, and may fail now that the directory is gone."""
+    with suppress(Exception):
+        store.close()

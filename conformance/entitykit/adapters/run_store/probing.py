@@ -1,0 +1,73 @@
+"""Finds out which optional methods a store has. A wrapper defines them all, so only a call can tell."""
+
+import threading
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from entitykit.adapters.run_store import ledgers, runs
+from entitykit.adapters.run_store.models import Models
+from entitykit.adapters.run_store.objects import has_method
+from entitykit.adapters.server import Unavailable, describe
+
+_PATIENCE = 3.0
+_TIME = "2026-01-01T00:00:00+00:00"
+# Saving a controller is what makes upstream's JSON store import its own dependencies.
+_RUN = {"run_id": "r", "workflow_id": "w", "status": "running", "current_node": "n"}
+_CONTROLLER = {**_RUN, "vars": {"_meta": {"automation": {}}}, "created_at": _TIME, "updated_at": _TIME}
+_RECORD = {"run_id": "r", "step_id": "s", "node_id": "n", "status": "completed"}
+
+
+def run_store_capabilities(store: Any, models: Models) -> list[str]:
+    def is_absent(name: str, outcome: object) -> bool:
+        # The runtime calls a wrapper's `session_kinds` whatever it wraps, so that one must work.
+        return name != "session_kinds" and _inner_lacks(name, outcome)
+
+    return _offered(store, runs.OPTIONAL, lambda: store.save(models.run(_CONTROLLER)), is_absent)
+
+
+def ledger_capabilities(ledger: Any, models: Models) -> list[str]:
+    def is_absent(name: str, outcome: object) -> bool:
+        return _inner_lacks(name, outcome) or (name == "metrics_many" and outcome == {})
+
+    return _offered(ledger, ledgers.OPTIONAL, lambda: ledger.append(models.record(_RECORD)), is_absent)
+
+
+def _offered(
+    store: object,
+    calls: Mapping[str, Callable[[Any], object]],
+    write: Callable[[], object],
+    is_absent: Callable[[str, object], bool],
+) -> list[str]:
+    """A method that hangs or fails in another way is there, and its cases will say what is wrong with it."""
+    names = {capability: capability.removeprefix("ledger_") for capability in calls}
+    present = {capability: name for capability, name in names.items() if has_method(store, name)}
+    outcomes: dict[str, object] = {}
+
+    def try_each() -> None:
+        outcomes["write"] = _outcome(write)
+        for capability, name in present.items():
+            outcomes[capability] = _outcome(calls[capability], getattr(store, name))
+
+    thread = threading.Thread(target=try_each, daemon=True)
+    thread.start()
+    thread.join(_PATIENCE)
+    for outcome in list(outcomes.values()):
+        if isinstance(outcome, ImportError):
+            raise Unavailable(f"{type(store).__name__} lacks a dependency: {describe(outcome)}")
+    return [
+        capability
+        for capability, name in present.items()
+        if not isinstance(outcomes.get(capability), NotImplementedError)
+        and not is_absent(name, outcomes.get(capability))
+    ]
+
+
+def _outcome(function: Callable[..., object], *arguments: object) -> object:
+    try:
+        return function(*arguments)
+    except Exception as error:
+        return error
+
+
+def _inner_lacks(name: str, outcome: object) -> bool:
+    return isinstance(outcome, AttributeError) and outcome.name == name

@@ -1,0 +1,1 @@
+"""Procedures and fuzzing for the `run-store` profile."""
