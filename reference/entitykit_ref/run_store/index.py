@@ -88,8 +88,8 @@ def is_turn_root(*, parent_run_id: str | None, role: str | None) -> bool:
 
 
 def latest_occurrence_of(rows: Iterable[Row]) -> Row | None:
-    """The newest attempt at the highest occurrence."""
-    return max((row for row in rows if row["role"] == "occurrence"), key=_recency, default=None)
+    """Of rows whose role is `occurrence`, the newest attempt at the highest index."""
+    return max(rows, key=_recency, default=None)
 
 
 def _recency(row: Row) -> tuple[float, str, str]:

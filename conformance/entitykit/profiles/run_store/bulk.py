@@ -6,7 +6,7 @@ from entitykit.cases.matching import has
 from entitykit.cases.model import procedure
 from entitykit.cases.trial import Peer, Trial, expect
 from entitykit.profiles.run_store import records
-from entitykit.profiles.run_store.records import EVERYTHING, Json, index, moment, opened, plucked, run, wait
+from entitykit.profiles.run_store.records import EVERYTHING, Json, index, moment, opened, plucked, run, sorted_ids, wait
 
 _RUNS = 2_100
 _MORE_RUNS = (5_100, 10_100)
@@ -16,43 +16,48 @@ _RECORDS = 1_100
 
 _OCCURRENCE = {"_meta": {"occurrence": {"automation_id": "a1", "occurrence_index": 1}}}
 _OLDEST = [
-    run("oldest", -2, session_id="s", workflow_id="rare", status="failed", vars=records.DISCUSSION),
-    run("occurrence", -1, session_id="rare", vars=_OCCURRENCE),
+    run("oldest", -3, session_id="s", workflow_id="rare", status="failed", vars=records.DISCUSSION),
+    run("occurrence", -2, session_id="rare", vars=_OCCURRENCE),
+    run("chat", -1, session_id="s"),
 ]
-# Each listing, with params that select all the waiters, its requirement, and its default limit.
-_LISTINGS: dict[str, tuple[Json, str, int | None]] = {
-    "list_runs": ({"status": "waiting"}, "RS-LIST-RUNS", 100),
-    "list_due_wait_until": ({"now_iso": moment(_WAITERS)}, "RS-DUE", 100),
-    "list_children": ({"parent_run_id": "p"}, "RS-CHILDREN", None),
-    "list_event_waiters": ({"wait_keys": ["key"]}, "RS-WAITERS", 100),
-    "list_event_waiters_by_prefix": ({"prefix": "k"}, "RS-WAITERS", 100),
-    "list_mailbox_runs": ({"names": ["inbox"]}, "RS-MAILBOX", 10_000),
+_RARE = {"status": "failed", "workflow_id": "rare", "session_id": "rare", "root_only": True, "role": "discussion"}
+# Each listing, with params that select all the waiters, and how many of them it answers by default.
+_LISTINGS: dict[str, tuple[Json, int]] = {
+    "list_runs": ({"status": "waiting"}, 100),
+    "list_due_wait_until": ({"now_iso": moment(_RUNS)}, 100),
+    "list_children": ({"parent_run_id": "p"}, _WAITERS),
+    "list_event_waiters": ({"wait_keys": ["key"]}, 100),
+    "list_event_waiters_by_prefix": ({"prefix": "k"}, 100),
+    "list_mailbox_runs": ({"names": ["inbox"]}, _WAITERS),
 }
 
 
 @procedure(
     "run-store/thousands",
     "Nothing is cut off in a store with thousands of runs",
-    ["RS-NO-CAP", "RS-LIMIT"],
+    ["RS-NO-CAP", "RS-LIMIT", "RS-ALL-RUNS"],
     added="1.0",
     needs=["runs"],
 )
 def thousands(trial: Trial) -> None:
-    """Two old runs lie under 1,100 waiting runs and 1,000 others. Every query must reach all that it selects.
+    """Three old runs are buried under 1,100 waiting runs and 1,000 others. Every query must reach all that it selects.
 
-    A store that saves fast enough is then filled to 5,100 or 10,100 runs, and its index is asked again.
+    A store that saves fast enough is filled on, to 5,100 or 10,100 runs.
     """
     store = opened(trial)
-    started = time.monotonic()
     store.call(*records.save(*_OLDEST))
-    _fill(store, len(_OLDEST), _RUNS)
+    before = _ask_about_the_oldest(trial)
+    started = time.monotonic()
+    _fill(store, 0, _RUNS)
     pace = (time.monotonic() - started) / _RUNS
-    expect(len(store.call("store.list_run_index", {})), 100, "the default limit is not 100 rows", "RS-LIMIT")
-    _check_listings(trial)
     size = max((size for size in _MORE_RUNS if size * pace <= _FILL_SECONDS), default=_RUNS)
     _fill(store, _RUNS, size)
-    _check_index(store, size)
-    _check_lookups(trial)
+    expect(len(store.call("store.list_run_index", {})), 100, "the default limit is not 100 rows", "RS-LIMIT")
+    ids = [row["run_id"] for row in store.call(*index(session_id="s"))]
+    expect(len(ids), size + 2, "the session's rows were not all listed")
+    expect(len(set(ids)), len(ids), "some rows were listed twice, in place of others")
+    expect(_ask_about_the_oldest(trial), before, f"an old run is no longer found under {size:,} newer ones")
+    _check_listings(trial)
 
 
 def _fill(store: Peer, start: int, end: int) -> None:
@@ -62,44 +67,32 @@ def _fill(store: Peer, start: int, end: int) -> None:
 
 def _filler(number: int) -> Json:
     fields: Json = {"session_id": "s", "parent_run_id": "other", "status": "completed"}
-    if number < len(_OLDEST) + _WAITERS:
-        waiting = wait("event", wait_key="key", until=moment(number - len(_OLDEST)))
+    if number < _WAITERS:
+        waiting = wait("event", wait_key="key", until=moment(number))
         fields |= {"parent_run_id": "p", "status": "waiting", "waiting": waiting, "vars": {"events_mailbox": "inbox"}}
     return run(f"r{number}", number, **fields)
 
 
-def _check_listings(trial: Trial) -> None:
-    for name, (params, requirement, default) in _LISTINGS.items():
-        if name not in trial.capabilities:
-            continue
-        found = trial.adapter.call(f"store.{name}", params)
-        message = f"`{name}` with no limit gave the wrong number of {_WAITERS:,} matching runs"
-        expect(len(found), min(default or _WAITERS, _WAITERS), message, requirement)
-        if len(found) < _WAITERS:
-            found = trial.adapter.call(f"store.{name}", {**params, "limit": EVERYTHING})
-            expect(len(set(records.sorted_ids(found))), _WAITERS, f"`{name}` did not give all the runs", requirement)
-
-
-def _check_index(store: Peer, size: int) -> None:
-    ids = [row["run_id"] for row in store.call(*index(session_id="s"))]
-    expect(len(ids), size - 1, "the session's rows were not all listed")
-    expect(len(set(ids)), size - 1, "some rows were listed twice, in place of others")
-    for filters in ({"status": "failed"}, {"workflow_id": "rare"}, {"session_id": "s", "root_only": True}):
-        expect(store.call(*index(limit=1, **filters)), plucked("run_id", ["oldest"]), "the oldest run was not found")
-    expect(
-        store.call(*index(limit=1, session_id="rare")), plucked("run_id", ["occurrence"]), "an old run was not found"
-    )
-    found = store.call(*index(limit=1, role="discussion"))
-    expect(found, plucked("run_id", ["oldest"]), "the oldest run was not found by its role", "RS-FILTER-SET")
-
-
-def _check_lookups(trial: Trial) -> None:
+def _ask_about_the_oldest(trial: Trial) -> Json:
+    """Answers that no filler may change, each by its question."""
+    store, answers = trial.adapter, dict[str, object]()
+    for name, value in _RARE.items():
+        answers[f"list_run_index({name}={value})"] = sorted_ids(store.call(*index(limit=3, **{name: value})))
     if "session_kinds" in trial.capabilities:
-        kinds = trial.adapter.call("store.session_kinds", {"session_id": "s"})
-        expect(sorted(kinds), ["chat", "discussion"], "the kind of the session's oldest run is missing", "RS-KINDS")
+        answers["session_kinds"] = sorted(store.call("store.session_kinds", {"session_id": "s"}))
     if "latest_occurrence_row" in trial.capabilities:
-        row = trial.adapter.call("store.latest_occurrence_row", {"automation_id": "a1"})
-        expect(row, has({"run_id": "occurrence"}), "an old occurrence was not found", "RS-LATEST")
+        answers["latest_occurrence_row"] = store.call("store.latest_occurrence_row", {"automation_id": "a1"})
+    return answers
+
+
+def _check_listings(trial: Trial) -> None:
+    for name, (params, default) in _LISTINGS.items():
+        if name in trial.capabilities:
+            message = f"`{name}` gave the wrong number of the {_WAITERS:,} runs that it selects"
+            expect(len(trial.adapter.call(f"store.{name}", params)), default, message, "RS-ALL-RUNS")
+            if default < _WAITERS:
+                found = trial.adapter.call(f"store.{name}", {**params, "limit": EVERYTHING})
+                expect(len(set(sorted_ids(found))), _WAITERS, message, "RS-ALL-RUNS")
 
 
 @procedure("run-store/long-ledger", "A long ledger is read in full", ["RS-LEDGER"], added="1.0", needs=["ledger"])

@@ -15,7 +15,12 @@ _ANSWERED_FIRST = 4
 
 
 @procedure(
-    "run-store/kill", "A writer killed at any moment loses nothing", ["RS-KILL"], added="1.0", needs=["runs", "durable"]
+    "run-store/kill",
+    "A writer killed at any moment loses nothing",
+    ["RS-KILL"],
+    added="1.0",
+    needs=["runs", "durable"],
+    waits=True,
 )
 def kill(trial: Trial) -> None:
     """Ten writers in turn save and create runs in one store, and are killed. Each checks what the last one left."""

@@ -81,10 +81,11 @@ def race_create(trial: Trial) -> None:
     needs=[*_STORE, "durable"],
 )
 def race_create_objects(trial: Trial) -> None:
-    """In each of 10 rounds, two threads with a store object each try to create the same eight runs."""
-    store = opened(trial)
-    store.call("store.load", {"run_id": "r", "via": "second"})
-    _race_to_create(store, ["first", "second"], rounds=10)
+    """In each of 15 rounds, four threads with a store object each try to create the same eight runs."""
+    store, objects = opened(trial), ["first", "second", "third", "fourth"]
+    for via in objects:
+        store.call("store.load", {"run_id": "r", "via": via})
+    _race_to_create(store, objects, rounds=15)
 
 
 def _race_to_create(store: Peer, objects: Sequence[str], rounds: int) -> None:

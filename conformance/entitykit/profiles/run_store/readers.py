@@ -6,7 +6,7 @@ from typing import Any
 from entitykit.cases.matching import has, one_of
 from entitykit.cases.model import procedure
 from entitykit.cases.trial import Failure, Trial, expect
-from entitykit.profiles.run_store.records import DISCUSSION, Json, index, load, opened, plucked, run, save
+from entitykit.profiles.run_store.records import DISCUSSION, Json, index, load, moment, opened, plucked, run, save
 
 Ask = Callable[[str, Json], Any]
 
@@ -50,7 +50,7 @@ def reader_process(trial: Trial) -> None:
 def _watch(trial: Trial, write: Ask, read: Ask, session: str) -> None:
     chat = run(f"{session}-chat", 1, session_id=session)
     child = run(f"{session}-child", 2, session_id=session, parent_run_id=chat["run_id"], vars=DISCUSSION)
-    changed = {**child, "current_node": "m"}
+    changed = {**child, "current_node": "next", "updated_at": moment(3)}
 
     def sees(what: str, *runs: Json) -> None:
         ids, message = [each["run_id"] for each in runs], f"the other store object does not see {what}"

@@ -1,0 +1,105 @@
+"""A run store on PostgreSQL."""
+
+import hashlib
+import json
+import os
+from dataclasses import asdict
+
+import psycopg
+from psycopg import sql
+from psycopg.rows import dict_row
+
+from entitykit_ref import run_store as runtime
+
+# "C" sorts text by code point. The document is text, because jsonb cannot hold U+0000.
+TABLES = """
+CREATE TABLE IF NOT EXISTS runs (
+    run_id text COLLATE "C" PRIMARY KEY, workflow_id text, status text, wait_reason text, wait_until text COLLATE "C",
+    parent_run_id text, actor_id text, session_id text, created_at text COLLATE "C", updated_at text COLLATE "C",
+    run_lifecycle json, workspace_root text,
+    document text NOT NULL
+);
+CREATE INDEX IF NOT EXISTS runs_by_session ON runs (session_id, updated_at);
+"""
+COLUMNS = [
+    *("run_id", "workflow_id", "status", "wait_reason", "wait_until", "parent_run_id", "actor_id", "session_id"),
+    *("created_at", "updated_at", "run_lifecycle", "workspace_root"),
+]
+FIELDS = [*COLUMNS, "document"]
+INSERT = f"INSERT INTO runs ({', '.join(FIELDS)}) VALUES ({', '.join(f'%({name})s' for name in FIELDS)})"
+REPLACE = ", ".join(f"{name} = excluded.{name}" for name in FIELDS)
+ROOTS = "parent_run_id IS NULL"
+
+
+class PostgresRunStore:
+    """Threads share the one connection, on which psycopg makes them take turns. Each statement commits."""
+
+    def __init__(self, dsn, schema):
+        self._db = psycopg.connect(dsn, autocommit=True, row_factory=dict_row)
+        with self._db.transaction():
+            self._db.execute("SELECT pg_advisory_xact_lock(hashtext(%s))", [schema])  # Two first openers would collide.
+            self._db.execute(
+                sql.SQL("CREATE SCHEMA IF NOT EXISTS {0}; SET search_path TO {0}").format(sql.Identifier(schema))
+            )
+            self._db.execute(TABLES)
+
+    def close(self):
+        self._db.close()
+
+    def save(self, run):
+        self._db.execute(f"{INSERT} ON CONFLICT (run_id) DO UPDATE SET {REPLACE}", to_row(run))
+
+    def load(self, run_id):
+        return next(iter(self._runs("run_id = %s", run_id)), None)
+
+    def list_run_index(
+        self,
+        *,
+        status=None,
+        workflow_id=None,
+        session_id=None,
+        root_only=False,
+        limit=100,
+        oldest_first=False,
+    ):
+        terms = equal(status=status and status.value, workflow_id=workflow_id, session_id=session_id)
+        condition = " AND ".join([*terms, ROOTS if root_only else "TRUE"])
+        order = "ASC" if oldest_first else "DESC"
+        return self._rows(f"{condition} ORDER BY updated_at {order} LIMIT %s", *terms.values(), limit)
+
+    def _rows(self, condition, *arguments):
+        return self._db.execute(f"SELECT {', '.join(COLUMNS)} FROM runs WHERE {condition}", arguments).fetchall()
+
+    def _runs(self, condition, *arguments):
+        rows = self._db.execute(f"SELECT document FROM runs WHERE {condition}", arguments)
+        return [to_run(json.loads(row["document"])) for row in rows]
+
+
+def equal(**filters):
+    """A term, with its argument, for each filter in use."""
+    return {f"{column} = %s": value for column, value in filters.items() if value is not None}
+
+
+def to_row(run):
+    lifecycle = run.vars.get("_run_lifecycle")
+    return {
+        **vars(run),
+        "status": run.status.value,
+        "wait_reason": run.waiting and run.waiting.reason.value,
+        "wait_until": run.waiting and run.waiting.until,
+        "run_lifecycle": json.dumps(lifecycle) if lifecycle else None,
+        **runtime.workspace_index_fields(run.vars),
+        "document": json.dumps(asdict(run)),
+    }
+
+
+def to_run(members):
+    wait = members["waiting"]
+    waiting = wait and runtime.WaitState(**{**wait, "reason": runtime.WaitReason(wait["reason"])})
+    return runtime.RunState(**{**members, "status": runtime.RunStatus(members["status"]), "waiting": waiting})
+
+
+def open_store(directory):
+    """The factory for entitykit: each directory stands for a schema of its own."""
+    schema = "check_" + hashlib.sha256(os.fsencode(directory)).hexdigest()[:24]
+    return PostgresRunStore(os.environ["STORE_DSN"], schema)

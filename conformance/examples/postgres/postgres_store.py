@@ -1,0 +1,148 @@
+"""A run store on PostgreSQL."""
+
+import hashlib
+import json
+import os
+from dataclasses import asdict
+
+import psycopg
+from psycopg import sql
+from psycopg.rows import dict_row
+
+from entitykit_ref import run_store as runtime
+
+# "C" sorts text by code point. The document is text, because jsonb cannot hold U+0000.
+TABLES = """
+CREATE TABLE IF NOT EXISTS runs (
+    run_id text COLLATE "C" PRIMARY KEY, workflow_id text, status text, wait_reason text, wait_until text COLLATE "C",
+    parent_run_id text, actor_id text, session_id text, created_at text COLLATE "C", updated_at text COLLATE "C",
+    run_lifecycle json, workspace_root text,
+    automation_id text, role text, occurrence_index bigint, session_kind text,
+    document text NOT NULL
+);
+CREATE INDEX IF NOT EXISTS runs_by_session ON runs (session_id, updated_at);
+"""
+COLUMNS = [
+    *("run_id", "workflow_id", "status", "wait_reason", "wait_until", "parent_run_id", "actor_id", "session_id"),
+    *("created_at", "updated_at", "run_lifecycle", "workspace_root"),
+    *("automation_id", "role", "occurrence_index", "session_kind"),
+]
+FIELDS = [*COLUMNS, "document"]
+INSERT = f"INSERT INTO runs ({', '.join(FIELDS)}) VALUES ({', '.join(f'%({name})s' for name in FIELDS)})"
+REPLACE = ", ".join(f"{name} = excluded.{name}" for name in FIELDS)
+ROOTS = "(role = 'occurrence' OR (parent_run_id IS NULL AND role IS DISTINCT FROM 'controller'))"
+
+
+class PostgresRunStore:
+    """Threads share the one connection, on which psycopg makes them take turns. Each statement commits."""
+
+    def __init__(self, dsn, schema):
+        self._db = psycopg.connect(dsn, autocommit=True, row_factory=dict_row)
+        with self._db.transaction():
+            self._db.execute("SELECT pg_advisory_xact_lock(hashtext(%s))", [schema])  # Two first openers would collide.
+            self._db.execute(
+                sql.SQL("CREATE SCHEMA IF NOT EXISTS {0}; SET search_path TO {0}").format(sql.Identifier(schema))
+            )
+            self._db.execute(TABLES)
+
+    def close(self):
+        self._db.close()
+
+    def save(self, run):
+        self._db.execute(f"{INSERT} ON CONFLICT (run_id) DO UPDATE SET {REPLACE}", to_row(run))
+
+    def supports_create_if_absent(self):
+        return True
+
+    def create_if_absent(self, run):
+        while not self._db.execute(f"{INSERT} ON CONFLICT (run_id) DO NOTHING", to_row(run)).rowcount:
+            if existing := self.load(run.run_id):  # Otherwise it was deleted just now, and the id is free again.
+                runtime.verify_run_identity(existing, run)
+                return existing, False
+        return run, True
+
+    def load(self, run_id):
+        return next(iter(self._runs("run_id = %s", run_id)), None)
+
+    def list_run_index(
+        self,
+        *,
+        status=None,
+        workflow_id=None,
+        session_id=None,
+        root_only=False,
+        limit=100,
+        oldest_first=False,
+        automation_id=None,
+        role=None,
+        session_kind=None,
+    ):
+        terms = equal(status=status and status.value, workflow_id=workflow_id, session_id=session_id)
+        for column, want in {"automation_id": automation_id, "role": role, "session_kind": session_kind}.items():
+            if want is not None:
+                terms[f"{column} = ANY(%s)"] = list(runtime.filter_values(want))
+        condition = " AND ".join([*terms, ROOTS if root_only else "TRUE"])
+        order = "ASC" if oldest_first else "DESC"
+        return self._rows(f"{condition} ORDER BY updated_at {order} LIMIT %s", *terms.values(), limit)
+
+    def session_kinds(self, session_id):
+        rows = self._db.execute("SELECT DISTINCT session_kind FROM runs WHERE session_id = %s", [session_id])
+        return frozenset(row["session_kind"] for row in rows)
+
+    def latest_occurrence_row(self, automation_id):
+        order = "ORDER BY occurrence_index DESC NULLS LAST, created_at DESC, run_id DESC LIMIT 1"
+        return next(iter(self._rows(f"automation_id = %s AND role = 'occurrence' {order}", automation_id)), None)
+
+    def list_runs(self, *, status=None, wait_reason=None, workflow_id=None, limit=100):
+        status, wait_reason = status and status.value, wait_reason and wait_reason.value
+        terms = equal(status=status, wait_reason=wait_reason, workflow_id=workflow_id)
+        return self._runs(f"{' AND '.join(terms) or 'TRUE'} ORDER BY updated_at DESC LIMIT %s", *terms.values(), limit)
+
+    def list_due_wait_until(self, *, now_iso, limit=100):
+        due = "status = 'waiting' AND wait_reason IN ('until', 'event') AND wait_until <= %s"
+        return self._runs(f"{due} ORDER BY wait_until LIMIT %s", now_iso, limit)
+
+    def list_children(self, *, parent_run_id, status=None):
+        terms = equal(parent_run_id=parent_run_id, status=status and status.value)
+        return self._runs(" AND ".join(terms), *terms.values())
+
+    def delete(self, run_id):
+        return self._db.execute("DELETE FROM runs WHERE run_id = %s", [run_id]).rowcount > 0
+
+    def _rows(self, condition, *arguments):
+        return self._db.execute(f"SELECT {', '.join(COLUMNS)} FROM runs WHERE {condition}", arguments).fetchall()
+
+    def _runs(self, condition, *arguments):
+        rows = self._db.execute(f"SELECT document FROM runs WHERE {condition}", arguments)
+        return [to_run(json.loads(row["document"])) for row in rows]
+
+
+def equal(**filters):
+    """A term, with its argument, for each filter in use."""
+    return {f"{column} = %s": value for column, value in filters.items() if value is not None}
+
+
+def to_row(run):
+    lifecycle = run.vars.get("_run_lifecycle")
+    return {
+        **vars(run),
+        "status": run.status.value,
+        "wait_reason": run.waiting and run.waiting.reason.value,
+        "wait_until": run.waiting and run.waiting.until,
+        "run_lifecycle": json.dumps(lifecycle) if lifecycle else None,
+        **runtime.workspace_index_fields(run.vars),
+        **runtime.automation_index_fields(run.vars, run_id=run.run_id),
+        "document": json.dumps(asdict(run)),
+    }
+
+
+def to_run(members):
+    wait = members["waiting"]
+    waiting = wait and runtime.WaitState(**{**wait, "reason": runtime.WaitReason(wait["reason"])})
+    return runtime.RunState(**{**members, "status": runtime.RunStatus(members["status"]), "waiting": waiting})
+
+
+def open_store(directory):
+    """The factory for entitykit: each directory stands for a schema of its own."""
+    schema = "check_" + hashlib.sha256(os.fsencode(directory)).hexdigest()[:24]
+    return PostgresRunStore(os.environ["STORE_DSN"], schema)

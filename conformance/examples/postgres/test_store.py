@@ -1,0 +1,5 @@
+"""Every case of the kit as a test. `STORE_DSN` names a database that can be thrown away."""
+
+from entitykit.testing import store_tests
+
+test_store = store_tests("postgres_store:open_store", strict=True)

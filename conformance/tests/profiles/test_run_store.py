@@ -1,0 +1,152 @@
+"""`entitykit check-store`, on stores as their authors write them."""
+
+import textwrap
+
+import pytest
+
+from support import entitykit
+
+PRELUDE = """\
+import os, time
+from entitykit_ref.run_store import *
+
+def factory(directory):
+    return Store(SqliteDatabase(directory / "runs.sqlite3"))
+"""
+
+
+@pytest.fixture
+def check(tmp_path):
+    def run(source, *options, cases=(), factory="mine:factory"):
+        (tmp_path / "mine.py").write_text(PRELUDE + textwrap.dedent(source))
+        selected = [word for case in cases for word in ("--case", f"run-store/{case}")]
+        return entitykit("check-store", *filter(None, [factory]), *options, *selected, cwd=tmp_path)
+
+    return run
+
+
+def verdicts(run):
+    return {verdict["name"]: verdict["status"] for verdict in run.report["verdicts"]}
+
+
+def capabilities(run):
+    return set(run.report["implementation"]["profiles"]["run-store"])
+
+
+def test_a_column_that_always_says_chat_is_the_first_thing_on_the_screen(check):
+    run = check("""
+        class Store(SqliteRunStore):
+            def list_run_index(self, **filters):
+                return [{**row, "session_kind": "chat"} for row in super().list_run_index(**filters)]
+    """)
+    first_screen = " ".join(" ".join(run.output.splitlines()[:24]).split())
+    assert run.code == 1
+    assert "1. FAILED RS-SESSION-KIND" in first_screen and "derived from `vars._meta`" in first_screen
+    assert verdicts(run) == {
+        **dict.fromkeys(["chats", "scheduler"], "safe"),
+        **dict.fromkeys(["discussions", "automations", "offloading wrapper"], "unsafe"),
+    }
+
+
+def test_a_store_without_optional_methods_passes_and_is_told_the_cost(check):
+    run = check("""
+        class Base(SqliteRunStore):
+            def list_children(self, *, parent_run_id, status=None):
+                raise NotImplementedError
+
+        class Store(Base):
+            session_kinds = None
+    """)
+    assert run.code == 0 and run.blamed("warned") == {"RS-KINDS-OFFERED"}
+    assert "The scheduler refuses the store" in run.words and "under the offloading wrapper" in run.words
+    assert verdicts(run) == {
+        **dict.fromkeys(["chats", "discussions", "automations"], "safe"),
+        **dict.fromkeys(["scheduler", "offloading wrapper"], "unsupported"),
+    }
+
+
+def test_a_ledger_alone_gets_only_its_own_verdict(check):
+    run = check("", "--ledger", "entitykit_ref.run_store:open_ledger", factory=None)
+    assert run.code == 0 and verdicts(run) == {"ledger": "safe"}
+
+
+def test_a_wrapper_has_what_its_inner_store_has_but_must_have_session_kinds(check):
+    source = """
+        class Store(SqliteRunStore):
+            def latest_occurrence_row(self, automation_id):
+                return object().latest_occurrence_row(automation_id)
+
+            def session_kinds(self, session_id):
+                return object().session_kinds(session_id)
+
+            def delete(self, run_id):
+                return object().misspelt
+    """
+    run = check(source, cases=["kinds-chat"])
+    assert capabilities(run) & {"latest_occurrence_row", "session_kinds", "delete"} == {"session_kinds", "delete"}
+    assert run.code == 1
+
+
+def test_a_volatile_store_is_never_reopened(check):
+    source = """
+        import tempfile
+        def factory(directory):
+            return open_run_store(tempfile.mkdtemp(dir=directory))
+    """
+    cases = ["reopen/plain", "round-trip/plain"]
+    assert check(source, "--volatile", cases=cases).code == 0
+    run = check(source, cases=cases)
+    assert run.blamed() == {"RS-DURABLE"} and "--volatile" in run.words
+
+
+@pytest.mark.parametrize(
+    ("factory", "source", "cause"),
+    [
+        ("mine", "", "is not MODULE:FACTORY"),
+        ("nobody:factory", "", "no such module: nobody"),
+        ("mine:other", "", "module mine has no `other`"),
+        ("mine:factory", "import no_such_driver", "No module named 'no_such_driver'"),
+        ("mine:factory", "def factory(directory): raise OSError('no server')", "raised OSError: no server"),
+        ("mine:factory", "def factory(directory): pass", "returned None"),
+        (
+            "mine:factory",
+            "class Store(SqliteRunStore):\n def save(self, run): import lazy_driver",
+            "lacks a dependency",
+        ),
+    ],
+)
+def test_a_store_that_cannot_be_opened_gets_no_verdict(check, factory, source, cause):
+    run = check(source, factory=factory)
+    assert run.code == 2 and cause in run.words and run.report is None
+
+
+def test_a_store_with_no_methods_fails(check):
+    run = check("def factory(directory): return object()", cases=["round-trip/plain"])
+    assert run.code == 1 and "object has no save()" in run.words
+
+
+def test_a_run_of_plain_dicts_is_named(check):
+    source = "class Store(SqliteRunStore):\n def load(self, run_id): return vars(super().load(run_id))"
+    assert "came back as dict, and the runtime needs a RunState" in check(source, cases=["round-trip/plain"]).words
+
+
+@pytest.mark.parametrize("method", ["save", "list_runs"])
+def test_a_store_that_hangs_ends_in_a_named_timeout(check, method):
+    source = f"class Store(SqliteRunStore):\n def {method}(self, *arguments, **keywords): time.sleep(600)"
+    run = check(source, "--timeout", "1", cases=["list-runs/all"])
+    assert run.code == 1 and f"timeout: no reply to `store.{method}`" in run.words
+
+
+def test_the_objects_of_earlier_cases_are_let_go(check):
+    source = """
+        import weakref
+        alive = weakref.WeakSet()
+
+        class Store(SqliteRunStore):
+            def __init__(self, database):
+                super().__init__(database)
+                self.cycle = self
+                alive.add(self)
+                assert len(alive) <= 3
+    """
+    assert check(source, cases=["reopen", "round-trip"]).code == 0

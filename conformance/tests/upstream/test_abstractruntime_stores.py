@@ -1,0 +1,74 @@
+"""The kit's verdict on the stores, the ledgers and the runtime of released AbstractRuntime versions."""
+
+import pytest
+
+from environments import KIT_DEPENDENCIES, environment
+from support import EXAMPLES, entitykit
+
+pytestmark = pytest.mark.upstream
+
+EXAMPLE = EXAMPLES / "abstractruntime-stores"
+
+
+def bare(release):
+    return environment(packages=KIT_DEPENDENCIES, bare=(f"abstractruntime=={release}",))
+
+
+def with_core():
+    bare = ("abstractruntime==0.13.0", "abstractcore==2.30.0")
+    return environment(packages=(*KIT_DEPENDENCIES, "pydantic", "httpx"), bare=bare)
+
+
+def check(python, *arguments):
+    return entitykit("check-store", *arguments, cwd=EXAMPLE, launcher=[python, "-m", "entitykit"])
+
+
+@pytest.mark.parametrize(
+    ("arguments", "warnings"),
+    [
+        (["stores:sqlite", "--ledger", "stores:sqlite_ledger"], {"RS-TOKEN-SPLIT", "RS-ODD-USAGE"}),
+        (["stores:json_files", "--ledger", "stores:jsonl_ledger"], {"RS-BACKDATED"}),
+        (["stores:offloading_sqlite"], set()),
+        (["stores:offloading_json_files"], {"RS-BACKDATED"}),
+        (["--ledger", "stores:observable_memory_ledger", "--volatile"], set()),
+    ],
+    ids=["sqlite", "json", "offloading-sqlite", "offloading-json", "observable-ledger"],
+)
+def test_the_stores_of_0_13_conform(arguments, warnings):
+    run = check(with_core(), *arguments)
+    assert run.code == 0, run.output
+    assert run.blamed("warned") == warnings
+    assert {verdict["status"] for verdict in run.report["verdicts"]} == {"safe"}
+
+
+def test_the_in_memory_store_raises_when_listed_during_saves():
+    run = check(with_core(), "stores:memory", "--volatile")
+    assert run.code == 1 and run.ids("failed") == ["run-store/race-saves"]
+    assert "dictionary changed size during iteration" in run.words
+
+
+def test_the_store_of_0_5_1_is_told_to_add_session_kind_on_its_first_screen():
+    run = check(bare("0.5.1"), "stores:sqlite")
+    first_screen = " ".join(" ".join(run.output.splitlines()[:24]).split())
+    assert run.code == 1
+    assert "1. FAILED RS-SESSION-KIND" in first_screen
+    assert "Add `session_kind` and `role` to the index rows" in first_screen
+
+
+def test_the_json_store_without_its_dependency_gets_no_verdict():
+    run = check(bare("0.13.0"), "stores:json_files")
+    assert run.code == 2 and "abstractcore" in run.words
+
+
+def test_the_reference_s_stores_work_with_the_models_of_0_5_1():
+    factories = ["entitykit_ref.run_store:open_run_store", "--ledger", "entitykit_ref.run_store:open_ledger"]
+    run = check(bare("0.5.1"), *factories, "--strict")
+    assert run.code == 0, run.output
+
+
+def test_the_runtime_of_0_13_starts_a_discussion_as_a_chat():
+    options = ["--profile", "run-store", "--strict", "--baseline", EXAMPLE / "baseline.json"]
+    run = entitykit("check", *options, "--", with_core(), EXAMPLE / "runtime_adapter.py")
+    assert run.code == 0, run.output
+    assert run.blamed("expected_failure") == {"RS-NO-KIND", "RS-NO-INDEX"}
+    assert "run-store/start-without-kind" in run.ids("expected_failure")
