@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
+from copy import deepcopy
 from typing import Any
 
 from hypothesis import strategies as st
@@ -72,7 +73,7 @@ def scripts(draw: st.DrawFn, capabilities: Collection[str], strict: bool) -> lis
         *(_reads(scope, name) for name in _READS),
     ]
     calls += [_tool_calls(scope)] if "tool" in capabilities else []
-    steps += draw(st.lists(st.sampled_from(calls).flatmap(lambda call: call), max_size=12))
+    steps += draw(st.lists(st.sampled_from(calls).flatmap(lambda call: call), min_size=1, max_size=3))
     steps.append(draw(_reads(scope, draw(st.sampled_from(_READS)))))
 
     # For each id that the reference makes, `expectations` enters here the template that gives the target's.
@@ -153,13 +154,15 @@ def expectations(step: Step, outcome: Outcome, strict: bool) -> list[Step]:
     references = call.pop("references")
     if "error" in outcome:
         return [{**call, "expect": _refusal(outcome["error"]["code"])}]
-    result = outcome["result"]
+    result = deepcopy(outcome["result"])  # Later steps still read the original.
     if step["call"] == "identity_propose":
         for event in result["events"]:
             references[event["data"]["version_id"]] = f"${{{step['save']}.events.0.data.version_id}}"
         result = {**result, "text": _tool_text(result["text"], strict)}
     elif isinstance(result, dict) and result.get("version"):
-        references.setdefault(result["version"]["version_id"], f"${{{step['save']}.version.version_id}}")
+        if (version_id := result["version"]["version_id"]) not in references:
+            references[version_id] = f"${{{step['save']}.version.version_id}}"
+            result["version"]["version_id"] = {"$regex": _UUID.pattern}
         if "now" in step["params"]:
             result["version"]["date_created"] = {"$regex": re.escape(step["params"]["now"][:-1]) + ".*"}
         if step["call"] == "blocks.consent" and not strict:

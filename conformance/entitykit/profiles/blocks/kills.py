@@ -4,7 +4,7 @@ import time
 
 from entitykit.cases.matching import has
 from entitykit.cases.model import procedure
-from entitykit.cases.trial import Call, Peer, Trial, expect, result_of
+from entitykit.cases.trial import Call, Failure, Peer, Trial, expect, result_of
 from entitykit.profiles.blocks.audit import INVARIANTS, audit
 from entitykit.profiles.blocks.scope import TIER_1, TIER_2, Scope, Version, version_in, write
 
@@ -36,7 +36,7 @@ def _kill_at_first_event(trial: Trial, call: Call, name: str) -> None:
     trial.wait_until(lambda: stall.exists() or writer.has_reply(), f"the first event of `{method}`")
     if not stall.exists():
         writer.result()
-    expect(stall.exists(), True, f"`{method}` answered, and its listener had not created the `stall` file")
+        raise Failure(f"`{method}` answered, and its listener had not created the `stall` file")
     writer.kill()
 
 

@@ -1,0 +1,76 @@
+"""The runner's judgement of histories, and its fuzzer's recordings."""
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+
+from entitykit.cases.trial import Failure
+from entitykit.fuzz.recording import record
+from entitykit.profiles.blocks import fuzzing
+from entitykit.profiles.blocks.audit import audit
+from entitykit.schemas import violation
+from entitykit.wire import target
+from entitykit.wire.pool import Pool
+
+
+def version(name, status, parent=None):
+    fixed = {"content": name, "content_hash": name, "rationale": None, "proposer_agent_id": None}
+    return {"version_id": name, "status": status, "parent_version_id": parent, **fixed}
+
+
+ROOT = version("a", "superseded")
+HEAD = version("b", "active", "a")
+
+
+@pytest.mark.parametrize(
+    "history",
+    [
+        [],
+        [version("a", "proposed"), version("b", "rejected")],
+        [HEAD, version("c", "proposed", "a"), version("d", "rejected", "a"), ROOT],
+    ],
+)
+def test_a_sound_history_passes_the_audit(history):
+    assert audit(history, history, "then") is None
+
+
+@pytest.mark.parametrize(
+    ("history", "answered", "requirement", "words"),
+    [
+        ([ROOT], [], "BL-ONE-ACTIVE", "no active version"),
+        ([HEAD, version("a", "active")], [], "BL-ONE-ACTIVE", "2 active versions"),
+        ([version("b", "active"), ROOT], [], "BL-LINEAR", "chain"),
+        ([HEAD, version("c", "superseded", "a"), ROOT], [], "BL-LINEAR", "chain"),
+        ([HEAD], [], "BL-LINEAR", "chain"),
+        ([HEAD, version("a", "rejected")], [], "BL-LINEAR", "chain"),
+        ([HEAD, version("a", "superseded", "b")], [], "BL-LINEAR", "chain"),
+        ([HEAD, ROOT], [version("c", "proposed")], "BL-KEPT", "gone"),
+        ([HEAD, ROOT], [version("b", "rejected", "a")], "BL-KEPT", "altered"),
+        ([HEAD, ROOT], [version("b", "active")], "BL-KEPT", "altered"),
+    ],
+)
+def test_the_audit_names_the_invariant_that_is_broken(history, answered, requirement, words):
+    with pytest.raises(Failure, match=words) as caught:
+        audit(history, answered, "then")
+    assert caught.value.requirement == requirement
+
+
+def test_the_audit_shows_the_history_in_a_line():
+    with pytest.raises(Failure) as caught:
+        audit([version("b", "rejected", "a"), ROOT], [], "then")
+    assert caught.value.differences[0].actual == '["b: rejected, on a", "a: superseded, root"]'
+
+
+def test_without_capabilities_or_strictness_the_fuzzer_records_plain_cases_of_musts():
+    with Pool(target.reference(), ["blocks"]) as oracle:
+
+        @settings(max_examples=60, derandomize=True, database=None, deadline=None, suppress_health_check=HealthCheck)
+        @given(fuzzing.scripts([], False))
+        def check(script):
+            steps = record(script, "blocks", oracle, False)
+            case_file = {"format": 1, "profile": "blocks", "cases": [{"id": "x", "title": "x", "steps": steps}]}
+            assert len(steps) == len(script)
+            assert violation("case-file.json", case_file) is None
+            for optional in ("blocks.veto", "arguments", "'now'", "bad_text", "bad_consenter"):
+                assert optional not in repr(steps)
+
+        check()
