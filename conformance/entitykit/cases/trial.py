@@ -94,6 +94,11 @@ class Peer:
         self.send(method, params)
         return self.outcome()
 
+    def poll(self, method: str, params: dict[str, Any]) -> Outcome:
+        """Like `ask`, but left out of a failure's report, where it would crowd out the calls that matter."""
+        self.connection.send(method, params)
+        return unless_crash(self.connection.receive(), method)
+
     def call(self, method: str, params: dict[str, Any]) -> Any:
         self.send(method, params)
         return self.result()

@@ -86,7 +86,7 @@ class Rig:
         return next((row for row in rows if row["resident"]), None)
 
     def backend(self) -> Any:
-        return self._unlogged("residency.backend", {})["result"]
+        return self._trial.adapter.poll("residency.backend", {})["result"]
 
     def start(self, *calls: Call) -> list[int]:
         """Start each call on a thread of the adapter, and let them get as far as they can."""
@@ -99,7 +99,7 @@ class Rig:
 
     def outcome(self, task: int) -> Outcome | None:
         """How a task ended, or None while it runs."""
-        outcome = self._unlogged("residency.poll", {"task": str(task)})
+        outcome = self._trial.adapter.poll("residency.poll", {"task": str(task)})
         if "error" in outcome:
             return outcome
         return {"result": outcome["result"]["result"]} if outcome["result"]["done"] else None
@@ -121,7 +121,7 @@ class Rig:
         def gone() -> bool:
             meanwhile()
             if self.has_clock:
-                self._unlogged("residency.move_clock", {"seconds": 1})
+                self._trial.adapter.poll("residency.move_clock", {"seconds": 1})
             return name not in self.backend()["copies"]
 
         self._await(gone, f"{name} was due, but stayed in memory", requirement)
@@ -157,11 +157,3 @@ class Rig:
                 raise Failure(f"{message} (waited {patience:g} s)", requirement=requirement)
             time.sleep(min(_FIRST_POLL + waited / 10, _MOMENT))
             waited = time.monotonic() - started
-
-    def _unlogged(self, method: str, params: dict[str, Any]) -> Outcome:
-        """A poll, kept out of the failure's report so that it does not crowd out the calls that matter."""
-        logged = list(self._trial.events)
-        outcome = self._trial.adapter.ask(method, params)
-        self._trial.events.clear()
-        self._trial.events.extend(logged)
-        return outcome
