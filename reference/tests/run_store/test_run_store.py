@@ -73,7 +73,8 @@ def test_a_store_and_a_ledger_share_a_database_in_a_new_folder(tmp_path):
 def test_processes_open_an_empty_directory_at_once(tmp_path):
     code = (
         "import sys; from entitykit_ref.run_store import *; print(flush=True); input()\n"
-        "for n in range(20): open_run_store(f'{sys.argv[1]}/{n}').save(RunState(sys.argv[2], 'w', RunStatus.RUNNING, 'n'))"
+        "for n in range(20):\n"
+        "    open_run_store(f'{sys.argv[1]}/{n}').save(RunState(sys.argv[2], 'w', RunStatus.RUNNING, 'n'))"
     )
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     children = [subprocess.Popen([sys.executable, "-c", code, tmp_path, name], **pipes) for name in "abc"]
