@@ -1,0 +1,1 @@
+"""Procedures and fuzzing strategies of the `avatar` profile."""

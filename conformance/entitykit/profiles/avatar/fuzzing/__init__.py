@@ -1,0 +1,61 @@
+"""What the fuzzer generates for `avatar`: a network, and one call that is bent in some way."""
+
+from collections.abc import Collection
+from typing import Any
+
+from hypothesis import strategies as st
+
+from entitykit.cases.steps import Step
+from entitykit.cases.templates import literal
+from entitykit.profiles.avatar.fuzzing import calls, families
+from entitykit.profiles.avatar.network import HOME, KID, LAUNCHES, ROOT
+from entitykit.wire.messages import Outcome
+
+_PROSE = {"$regex": ".+"}
+_INVALID = {"status": "failed", "error_code": "INVALID_ARGUMENT", "message": _PROSE}
+_AFTER_ADMISSION = ("launch_refused", "outside_network", "already_exists")
+
+
+def scripts(capabilities: Collection[str], strict: bool) -> st.SearchStrategy[list[Step]]:
+    return st.one_of(
+        calls.envelopes(capabilities, strict),
+        calls.names(strict),
+        calls.missions(),
+        calls.obstacles(capabilities),
+        calls.readings(capabilities),
+        families.births(capabilities, strict),
+    )
+
+
+def expectations(step: Step, outcome: Outcome, strict: bool) -> list[Step]:
+    answer = outcome["result"]
+    expected = _loosened(answer)
+    if answer.get("code") in ("name_invalid", "type_invalid") and _has_wrong_type(step["params"]["arguments"]["input"]):
+        expected = {"$oneOf": [expected, _INVALID]}
+    checked: list[Step] = [{**step, "expect": {"result": expected}}]
+    if "pid" in answer:
+        return checked
+    unchanged = {"unchanged": True}
+    untouched = {KID: unchanged, LAUNCHES: None} if answer.get("code") in _AFTER_ADMISSION else {".": unchanged}
+    return [*checked, {"files": untouched}]
+
+
+def _loosened(answer: dict[str, Any]) -> dict[str, Any]:
+    """The answer, with a pattern for each part in which correct implementations differ."""
+    expected: dict[str, Any] = literal(answer)
+    expected |= dict.fromkeys(answer.keys() & {"error", "message", "warning", "reason", "manual_path"}, _PROSE)
+    if "pid" in answer:
+        expected["pid"] = {"$type": "integer"}
+    if answer.get("manual") and not answer["manual_path"].endswith(calls.MANUAL):
+        expected["manual"] = _PROSE
+    if answer.get("error_code") == "SETTINGS_UNAVAILABLE":
+        expected["message"] = {"$not": {"$contains": "provider-secret"}}
+    if answer.get("status") == "dry_run":
+        preview = expected["preview"]
+        preview["working_dir"] = f"{HOME}/{ROOT}/{preview['address']}"
+        preview["mission_reason"] = preview["mission_reason"] and _PROSE
+    return expected
+
+
+def _has_wrong_type(given: dict[str, Any]) -> bool:
+    return not all(isinstance(given.get(key), str | None) for key in ("name", "type"))

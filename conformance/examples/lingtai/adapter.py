@@ -1,0 +1,82 @@
+"""Puts the `avatar` tool of LingTai 0.19.3 behind the protocol. It never starts LingTai's real child."""
+
+import os
+import shlex
+import sys
+import tempfile
+import threading
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+from types import SimpleNamespace
+
+from entitykit.adapters.server import Offer, serve
+
+# LingTai's errors are prose. Each is known by a fragment; a boot's comes first, since it quotes the child.
+CODES = {
+    "failed to boot": "boot_failed",
+    "unknown action": "unknown_action",
+    "name is required": "name_required",
+    "type must be": "type_invalid",
+    "Invalid avatar name": "name_invalid",
+    "has no init.json": "parent_missing",
+    "failed to read": "parent_unreadable",
+    "escapes the network root": "outside_network",
+    "already exists": "already_exists",
+}
+
+# LingTai probes its runtime with `python -c ...`, and then runs `python -m lingtai run DIRECTORY`.
+PYTHON = """#!/bin/sh
+[ "$1" = -c ] && exec test -x {program}
+exec {command} "$4"
+"""
+# A script cannot be run while a racing thread has it open for writing.
+_WRITING = threading.Lock()
+
+
+@cache
+def runtime(command: tuple[str, ...]) -> str:
+    """A folder that LingTai takes for its virtual environment, and whose Python is the case's command."""
+    folder = tempfile.mkdtemp(dir=os.environ["HOME"])
+    python = Path(folder, "bin", "python")
+    python.parent.mkdir()
+    python.write_text(PYTHON.format(program=shlex.quote(command[0]), command=shlex.join(command)))
+    python.chmod(0o755)
+    return folder
+
+
+def avatar(parent: str, parent_name: str, command: list[str], arguments: dict) -> dict:
+    from lingtai.tools.avatar import AvatarManager  # Not before `HOME` is set.
+
+    with _WRITING:
+        venv = runtime(tuple(command))
+    # With no `_venv_path`, LingTai would download and install a runtime.
+    agent = SimpleNamespace(_working_dir=Path(parent), agent_name=parent_name, _venv_path=venv)
+    # The host renames the mission before it dispatches.
+    call = {"_reasoning" if key == "reasoning" else key: value for key, value in arguments.items()}
+    answer = AvatarManager(agent).handle(call)
+    if "error" in answer and "status" not in answer:
+        answer["code"] = next((code for text, code in CODES.items() if text in answer["error"]), "spawn_failed")
+    return answer
+
+
+def confine(event: str, details: tuple) -> None:
+    """An audit hook: no network, and no program but a scripted runtime."""
+    stranger = event == "subprocess.Popen" and not str(details[0]).startswith(os.environ["HOME"] + os.sep)
+    if stranger or event in ("socket.connect", "socket.getaddrinfo"):
+        raise RuntimeError(f"this adapter does not allow {event}")
+
+
+def load(profiles: list[str]) -> Offer:
+    # The registry loads the text of the child's first prompt.
+    import lingtai.tools.avatar
+    import lingtai.tools.registry  # noqa: F401
+
+    return Offer({"avatar": ["threads"]}, {"avatar": avatar})
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory(prefix="entitykit-lingtai-") as home:
+        os.environ["HOME"] = home
+        sys.addaudithook(confine)
+        serve("lingtai", version("lingtai"), load)
