@@ -1,3 +1,4 @@
+import gc
 import sys
 from pathlib import Path
 
@@ -18,6 +19,7 @@ def command(home: Path, json_file: Path | None, html_file: Path | None) -> None:
     Exit 1: a file breaks the spec.
     Exit 2: HOME is no entity home, or an output cannot be written.
     """
+    gc.disable()  # Runs form no cycles, and looking for some among them would take a third of the time.
     from entitykit.inspection import outputs
     from entitykit.inspection.home import inspect_home, require_home
 

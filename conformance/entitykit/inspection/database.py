@@ -1,131 +1,121 @@
-"""Reads the runs and the ledger of a home's database in one pass over each, keeping no payload."""
+"""Finds a home's database and reads it. Damage ends the reading, and what was read until then is kept."""
 
+import os
+import signal
 import sqlite3
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
-from typing import Any
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
 
-from entitykit.inspection.documents import DAMAGE, RunDocument, decode_record, decode_run
+from entitykit.errors import CannotRun
+from entitykit.inspection.ledger import Ledger
 from entitykit.inspection.model import Problems
-from entitykit_ref.run_store import automation_index_fields, record_tokens
-from entitykit_ref.text import MAX_INTEGER
-from entitykit_ref.track_record import is_counted_candidate
-from entitykit_ref.track_record.occurrences import Record, is_decision
-from entitykit_ref.track_record.runs import Run, marks_of, run_of
-from entitykit_ref.track_record.tokens import Counts
+from entitykit.inspection.runs import read_runs
+from entitykit.inspection.snapshot import read_snapshot
+from entitykit_ref.track_record.runs import Run
 
+DATABASES = "runtime_*.sqlite3"
 BUSY_SECONDS = 10
-
-_COLUMNS = ("run_id", "workflow_id", "status", "parent_run_id", "session_id", "created_at", "updated_at")
-_ATTRIBUTION = ("automation_id", "role", "occurrence_index", "session_kind")
-"""Columns that an older runtime lacks or leaves null, in the order of `automation_index_fields`."""
+TWO_PROCESSES_FROM_BYTES = 32 * 2**20
 
 
+@dataclass
 class Database:
-    """What the rules need of it, and what is wrong with it. Reading stops at an `error`."""
+    problems: Problems
+    runs: list[Run] = field(default_factory=list)
+    ledger: Ledger = field(default_factory=Ledger)
 
-    def __init__(self, name: str) -> None:
-        self.runs: list[Run] = []
-        self.problems = Problems(name)
-        self.error: sqlite3.Error | None = None
-        self._tokens: dict[str, Counts] = {}
-        self._decisions: dict[str, list[tuple[int, Record]]] = defaultdict(list)
 
-    def tokens_of(self, run_id: str) -> Iterable[Counts]:
-        return (self._tokens[run_id],) if run_id in self._tokens else ()
+def read_database(home: Path, slug: str) -> Database | None:
+    """None when the home has none, as before its first run."""
+    due = f"runtime_{home.resolve().name}.sqlite3"
+    if os.path.lexists(home / due):
+        return _read(home / due)
+    others = sorted(home.glob(DATABASES), key=lambda path: (path.name != f"runtime_{slug}.sqlite3", path.name))
+    if not others:
+        return None
+    database = _read(others[0])
+    database.problems.warning(f"the runtime looks for {due} and will not find these runs; was the home renamed?")
+    return database
 
-    def decisions_of(self, run_id: str) -> Iterable[Record]:
-        return [record for _, record in sorted(self._decisions[run_id], key=lambda numbered: numbered[0])]
 
-    def read(self, uri: str) -> "Database":
+def _read(path: Path) -> Database:
+    try:
+        if not path.is_file():
+            raise OSError("it is not a regular file")
+        in_one, in_two = partial(_in_one_transaction, path.name), partial(_in_two_processes, path.name)
+        database = read_snapshot(path, in_two if path.stat().st_size >= TWO_PROCESSES_FROM_BYTES else in_one, in_one)
+    except OSError as error:
+        database = Database(Problems(path.name))
+        database.problems.violation(f"cannot be read: {error.strerror or error}")
+    for cause in database.ledger.damage:
+        database.problems.violation(cause)
+    if database.runs and not database.ledger.exists and not database.problems.found:
+        database.problems.violation("it has runs, but no table `ledger`")
+    return database
+
+
+def _in_one_transaction(name: str, uri: str) -> Database:
+    database = Database(Problems(name))
+    with _transaction(uri, database.problems) as connection:
+        _add_runs(connection, database)
+        _add_ledger(connection, database)
+    return database
+
+
+def _in_two_processes(name: str, uri: str) -> Database:
+    """The two halves see the same data only if nobody writes meanwhile."""
+    from concurrent.futures import ProcessPoolExecutor
+
+    database = Database(Problems(name))
+    with ProcessPoolExecutor(1, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN)) as helper:
+        other_half = helper.submit(_only_the_ledger, name, uri)
+        with _transaction(uri, database.problems) as connection:
+            _add_runs(connection, database)
+        database.ledger = other_half.result().ledger
+        database.problems.found += other_half.result().problems.found
+    return database
+
+
+def _only_the_ledger(name: str, uri: str) -> Database:
+    database = Database(Problems(name))
+    with _transaction(uri, database.problems) as connection:
+        _add_ledger(connection, database)
+    return database
+
+
+def _add_runs(connection: sqlite3.Connection, database: Database) -> None:
+    if _tables(connection):
+        database.runs += read_runs(connection, database.problems)
+
+
+def _add_ledger(connection: sqlite3.Connection, database: Database) -> None:
+    database.ledger.read(connection, _tables(connection))
+    # Visits the pages that the two passes do not, such as those of SQLite's own indexes.
+    (verdict,) = connection.execute("PRAGMA quick_check(1)").fetchone()
+    if verdict != "ok":
+        database.problems.violation(f"the file is corrupt: {verdict.splitlines()[-1]}")
+
+
+def _tables(connection: sqlite3.Connection) -> set[str]:
+    return {name for (name,) in connection.execute("SELECT name FROM sqlite_master WHERE type = 'table'")}
+
+
+@contextmanager
+def _transaction(uri: str, problems: Problems) -> Iterator[sqlite3.Connection]:
+    try:
+        connection = sqlite3.connect(uri, uri=True, timeout=BUSY_SECONDS, isolation_level=None)
+    except sqlite3.Error as error:
+        raise OSError(str(error)) from None
+    with closing(connection):
         try:
-            with closing(_connect(uri)) as connection, ThreadPoolExecutor(1) as beside:
-                connection.execute("BEGIN")
-                tables = {name for (name,) in connection.execute("SELECT name FROM sqlite_master WHERE type = 'table'")}
-                check = beside.submit(_quick_check, uri)
-                self._read_tables(connection, tables)
-                if (verdict := check.result()) != "ok":
-                    raise sqlite3.DatabaseError(f"the file is corrupt: {verdict.splitlines()[-1]}")
+            connection.execute("BEGIN")
+            yield connection
+        except UnicodeDecodeError:  # SQLite's own message quotes bytes that are not UTF-8.
+            problems.violation("the file is corrupt: its schema is not text")
         except sqlite3.Error as error:
-            self.error = error
-        except UnicodeDecodeError:
-            self.error = sqlite3.DatabaseError("its schema is corrupt")  # SQLite's own message quotes the bad bytes.
-        return self
-
-    def _read_tables(self, connection: sqlite3.Connection, tables: set[str]) -> None:
-        """Upstream has `runs.run_json` and `ledger.record_json`. The reference has `document`, and `steps`."""
-        if not tables:
-            return
-        present = {column for _, column, *_ in connection.execute("PRAGMA table_info(runs)")}
-        columns = ", ".join([*_COLUMNS, *(name if name in present else "NULL" for name in _ATTRIBUTION)])
-        document = "document" if "document" in present else "run_json"
-        for content, *indexed in connection.execute(f"SELECT CAST({document} AS BLOB), {columns} FROM runs"):
-            self._read_run(content, indexed)
-        if self.runs:
-            table, document = ("steps", "document") if "steps" in tables else ("ledger", "record_json")
-            query = f"SELECT run_id, CAST(seq AS INTEGER), CAST({document} AS BLOB) FROM {table}"
-            for run_id, seq, content in connection.execute(query):
-                self._read_record(run_id, seq, content)
-
-    def _read_run(self, content: bytes | None, indexed: list[Any]) -> None:
-        try:
-            run = decode_run(content)
-        except DAMAGE as error:
-            self.problems.violation(f"run {indexed[0]}: its document is damaged: {error}")
-            return
-        row = _index_row(run)
-        if indexed != list(row.values()):
-            self._compare(indexed, row)
-        row["created_at"] = indexed[_COLUMNS.index("created_at")]
-        self.runs.append(run_of(row, marks_of(run.vars) if is_counted_candidate(row) else None))
-
-    def _compare(self, indexed: Sequence[Any], row: dict[str, Any]) -> None:
-        listed = dict(zip(row, indexed, strict=True))
-        for column in _COLUMNS if listed["session_kind"] is None else row:
-            was, due = (None if value == "" else value for value in (listed[column], row[column]))
-            if was != due:
-                # Upstream keeps the first `created_at` of a run, and once listed a wake as an occurrence's session.
-                harmless = column == "created_at" or (column, was, due) == ("session_kind", "occurrence", "chat")
-                report = self.problems.warning if harmless else self.problems.violation
-                report(f"run {listed['run_id']}: the index has {column} {was!r}, but the run has {due!r}")
-
-    def _read_record(self, run_id: str, seq: int | None, content: bytes | None) -> None:
-        try:
-            record = decode_record(content)
-            tokens = record_tokens(record)
-            if max(tokens) > MAX_INTEGER or min(tokens) < -MAX_INTEGER:
-                raise ValueError(f"a token count is beyond {MAX_INTEGER}")
-        except DAMAGE as error:
-            self.problems.violation(f"run {run_id}: ledger record {seq} is damaged: {error}")
-            return
-        if any(tokens):
-            before = self._tokens.get(run_id, (0, 0, 0))
-            self._tokens[run_id] = (before[0] + tokens[0], before[1] + tokens[1], before[2] + tokens[2])
-        elif is_decision(record):
-            self._decisions[run_id].append((seq or 0, record))
-
-
-def _connect(uri: str) -> sqlite3.Connection:
-    return sqlite3.connect(uri, uri=True, timeout=BUSY_SECONDS, isolation_level=None)
-
-
-def _quick_check(uri: str) -> str:
-    """Visits the pages that the scans do not, such as those of SQLite's own indexes."""
-    with closing(_connect(uri)) as connection:
-        return str(connection.execute("PRAGMA quick_check(1)").fetchone()[0])
-
-
-def _index_row(run: RunDocument[Any]) -> dict[str, Any]:
-    """The row that the document calls for, in the order of the query."""
-    return {
-        "run_id": run.run_id,
-        "workflow_id": run.workflow_id,
-        "status": run.status,
-        "parent_run_id": run.parent_run_id,
-        "session_id": run.session_id,
-        "created_at": run.created_at,
-        "updated_at": run.updated_at,
-        **automation_index_fields(run.vars, run_id=run.run_id),
-    }
+            if "is locked" in str(error):
+                raise CannotRun(f"{problems.file} stayed locked for {BUSY_SECONDS} s; try again later") from None
+            problems.violation(f"cannot be read in full: {error}")

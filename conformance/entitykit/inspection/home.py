@@ -1,16 +1,13 @@
 """Inspects a whole home. Where the reference would refuse, this notes the damage and goes on without it."""
 
-import gc
 import os
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from pathlib import Path
 
 from entitykit.errors import CannotRun
 from entitykit.inspection.biography import read_life
-from entitykit.inspection.database import Database
-from entitykit.inspection.model import Inspection, Problem, Severity
-from entitykit.inspection.stores import DATABASES, read_database
+from entitykit.inspection.database import DATABASES, Database, read_database
+from entitykit.inspection.model import Inspection, Problem, Problems, Severity
 from entitykit.inspection.work_files import near_verdicts, odd_events
 from entitykit_ref.identity import BIOGRAPHY_FILENAME, IDENTITY_FILENAME, DigitalIdentity, IdentityFingerprint
 from entitykit_ref.track_record import TrackRecordError, compute_reputation, read_manifest
@@ -29,12 +26,11 @@ def inspect_home(home: Path) -> Inspection:
     named, individual = _subject(home, life.identity, faults.append)
     subject = named or Subject("")  # With no name there is no answer, but the rules still find the other faults.
     events, verdicts = inbox_events(home, faults.append, torn.append), archived_verdicts(home, faults.append)
-    with _no_collections():
-        found = read_database(home, subject.name.removeprefix("entity:"))
-        database = found or Database("")
-        sources = Sources(database.runs, database.tokens_of, database.decisions_of, events, verdicts)
-        record = track_record(subject, sources, individual, on_fault=faults.append)
-        met = acquaintances(subject, database.runs, events, faults.append)
+    found = read_database(home, subject.name.removeprefix("entity:"))
+    database = found or Database(Problems(""))
+    sources = Sources(database.runs, database.ledger.tokens_of, database.ledger.decisions_of, events, verdicts)
+    record = track_record(subject, sources, individual, on_fault=faults.append)
+    met = acquaintances(subject, database.runs, events, faults.append)
     problems = [
         *life.problems,
         *database.problems.found,
@@ -81,16 +77,6 @@ def _subject(
     except TrackRecordError as error:
         on_fault(error)
         return subject, None
-
-
-@contextmanager
-def _no_collections() -> Iterator[None]:
-    """The runs hold no cycles, and the collector's passes over them would take a third of the time."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.enable()
 
 
 def _problem(severity: Severity, error: TrackRecordError, cause: str, database: Database) -> Problem:

@@ -5,13 +5,12 @@ directory, and it cannot roll a hot journal back. So the way in depends on the f
 """
 
 import shutil
-import sqlite3
 import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Protocol, TypeVar
+from typing import TypeVar
 
 _SUFFIXES = ("", "-wal", "-shm", "-journal")
 _CLOCK_TICK = 0.02
@@ -19,33 +18,24 @@ _CLOCK_TICK = 0.02
 
 Files = dict[str, tuple[int, int]]
 """The size and the modification time of the database and of each file beside it, by suffix."""
+T = TypeVar("T")
 
 
-class Reading(Protocol):
-    error: sqlite3.Error | None
-
-
-R = TypeVar("R", bound=Reading)
-
-
-def read_snapshot(path: Path, read: Callable[[str], R]) -> R:
-    """`read` gets a URI, and reads in one transaction. It is called again when the owner came or went meanwhile."""
+def read_snapshot(path: Path, read: Callable[[str], T], read_in_one_transaction: Callable[[str], T]) -> T:
+    """Each reader gets a URI. What `read` finds stands if the files stayed the same; else the owner is at work."""
     path = path.resolve()
     before = _files(path)
-    if "-wal" in before and "-shm" in before:
-        reading = read(f"{path.as_uri()}?mode=ro&readonly_shm=1")  # The owner may be writing: use SQLite's locks.
-        if not reading.error:
-            return reading
-    else:
-        time.sleep(_CLOCK_TICK)
-        with _at_rest(path, before) as uri:
-            reading = read(uri)
-    return reading if _files(path) == before else read(f"{path.as_uri()}?mode=ro")
+    time.sleep(_CLOCK_TICK)
+    with _untouched(path, before) as uri:
+        found = read(uri)
+    return found if _files(path) == before else read_in_one_transaction(f"{path.as_uri()}?mode=ro")
 
 
 @contextmanager
-def _at_rest(path: Path, files: Files) -> Iterator[str]:
-    """A way in that takes no lock, and so holds only if the files do not change."""
+def _untouched(path: Path, files: Files) -> Iterator[str]:
+    if "-wal" in files and "-shm" in files:
+        yield f"{path.as_uri()}?mode=ro&readonly_shm=1"
+        return
     if "-wal" not in files and "-journal" not in files:
         yield f"{path.as_uri()}?immutable=1"
         return

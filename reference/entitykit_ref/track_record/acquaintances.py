@@ -10,7 +10,7 @@ from entitykit_ref.times import utc_now
 from entitykit_ref.track_record.errors import OnFault, TrackRecordError, refuse
 from entitykit_ref.track_record.inbox import TASK_INBOX_KIND, Event
 from entitykit_ref.track_record.moments import Moment, latest
-from entitykit_ref.track_record.runs import Marks, Run
+from entitykit_ref.track_record.runs import Run
 from entitykit_ref.track_record.subject import Subject
 from entitykit_ref.track_record.values import trimmed
 
@@ -56,19 +56,11 @@ def acquaintances(
     subject: Subject, runs: Sequence[Run], events: Iterable[Event] = (), on_fault: OnFault = refuse
 ) -> Acquaintances:
     added = [event for event in events if event.event == "added"]
-    met: dict[Mention, list[Interaction]] = defaultdict(list)
-    not_counted: Counter[str] = Counter()
+    meetings = _Meetings(subject.own_ids)
     sources: list[Run | Event] = [*runs, *added]
     for source in sources:
         try:
-            mentions = _mentions(source, subject.own_ids)
-            if known := {mention for mention in mentions if mention[0] in (_ENTITY, _HUMAN)}:
-                interaction = _interaction(source)
-                for mention in known:
-                    met[mention].append(interaction)
-            for mention in mentions:
-                if mention not in known:
-                    not_counted[mention[0]] += 1
+            meetings.note(source)
         except TrackRecordError as error:
             on_fault(error)
     return Acquaintances(
@@ -76,26 +68,53 @@ def acquaintances(
         identity_ref=subject.ref(runs),
         computed_at=utc_now().isoformat(),
         as_of=latest([*(run.updated for run in runs), *(event.at for event in added)]),
-        entities=_first_met_first(met, _ENTITY),
-        humans=_first_met_first(met, _HUMAN),
-        not_counted=dict(sorted(not_counted.items())),
+        entities=meetings.first_met_first(_ENTITY),
+        humans=meetings.first_met_first(_HUMAN),
+        not_counted=dict(sorted(meetings.not_counted.items())),
     )
 
 
-def _mentions(source: Run | Event, own_ids: frozenset[str]) -> list[Mention]:
-    if isinstance(source, Event):
-        return _participants([source.by], own_ids)
-    if not source.marks:
-        return []
-    source.identity_ref()  # A malformed ref is damage, even where the answer has no use for it.
-    participants = [] if source.marks.participants is None else source.marks.participants
-    if not isinstance(participants, list):
-        raise source.fault("the `participants` of its stamp are not a list", "participants_not_list")
-    return _participants(participants, own_ids) + _actor(source.marks)
+class _Meetings:
+    def __init__(self, own_ids: frozenset[str]) -> None:
+        self.not_counted: Counter[str] = Counter()
+        self._met: dict[Mention, list[Interaction]] = defaultdict(list)
+        self._own_ids = own_ids
 
+    def note(self, source: Run | Event) -> None:
+        known = set()
+        for mention in self._named([source.by]) if isinstance(source, Event) else self._mentions(source):
+            if mention[0] in (_ENTITY, _HUMAN):
+                known.add(mention)
+            else:
+                self.not_counted[mention[0]] += 1
+        if known:
+            interaction = _interaction(source)
+            for mention in known:
+                self._met[mention].append(interaction)
 
-def _participants(items: list[object], own_ids: frozenset[str]) -> list[Mention]:
-    return [(_group(name), name) for name in map(trimmed, items) if name and name not in own_ids]
+    def first_met_first(self, wanted: str) -> tuple[Acquaintance, ...]:
+        ranked = []
+        for (group, name), interactions in self._met.items():
+            if group == wanted:
+                starts, lasts, kinds = zip(*interactions, strict=True)
+                first, last, counts = min(starts), max(lasts), dict(sorted(Counter(kinds).items()))
+                ranked.append((first.instant, name, Acquaintance(name, first.text, last.text, len(kinds), counts)))
+        return tuple(acquaintance for *_, acquaintance in sorted(ranked))
+
+    def _mentions(self, run: Run) -> list[Mention]:
+        if not (marks := run.marks):
+            return []
+        run.identity_ref()  # A malformed ref is damage, even where the answer has no use for it.
+        if marks.participants is not None and not isinstance(marks.participants, list):
+            raise run.fault("the `participants` of its stamp are not a list", "participants_not_list")
+        mentions = self._named(marks.participants or [])
+        if marks.origin == "person":
+            actor = trimmed(marks.actor)
+            mentions.append((_HUMAN if actor else NOT_COUNTED_NO_ACTOR, actor))
+        return mentions
+
+    def _named(self, items: list[object]) -> list[Mention]:
+        return [(_group(name), name) for name in map(trimmed, items) if name and name not in self._own_ids]
 
 
 def _group(name: str) -> str:
@@ -105,24 +124,7 @@ def _group(name: str) -> str:
     return namespace if namespace in (_ENTITY, _HUMAN) else NOT_COUNTED_OTHER_NAMESPACE
 
 
-def _actor(marks: Marks) -> list[Mention]:
-    if marks.origin != "person":
-        return []
-    actor = trimmed(marks.actor)
-    return [(_HUMAN if actor else NOT_COUNTED_NO_ACTOR, actor)]
-
-
 def _interaction(source: Run | Event) -> Interaction:
     if isinstance(source, Event):
         return source.time(), source.time(), TASK_INBOX_KIND
     return *source.span(), source.task_kind()
-
-
-def _first_met_first(met: dict[Mention, list[Interaction]], wanted: str) -> tuple[Acquaintance, ...]:
-    ranked = []
-    for (group, name), interactions in met.items():
-        if group == wanted:
-            starts, lasts, kinds = zip(*interactions, strict=True)
-            first, counts = min(starts), dict(sorted(Counter(kinds).items()))
-            ranked.append((first.instant, name, Acquaintance(name, first.text, max(lasts).text, len(kinds), counts)))
-    return tuple(acquaintance for *_, acquaintance in sorted(ranked))

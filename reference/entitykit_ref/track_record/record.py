@@ -1,6 +1,5 @@
 """The track record, and how pieces of work add up to it."""
 
-import heapq
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
@@ -178,10 +177,10 @@ def _kind_record(work: list[Work], tokens: TokenCounts) -> TaskKindRecord:
 
 
 def _recent_outcomes(work: list[Work]) -> tuple[OutcomeEvidence, ...]:
-    # A signal comes from runs or from the home, never both, so a missing run id needs no place among the others.
-    ranked = (
+    # A signal comes from runs or from the home, never both, so a null run id is compared only with another.
+    ranked = sorted(
         (at.instant, piece.signal, piece.run.run_id if piece.run else None, at.text, piece.kind, piece.state)
         for at, piece in _outcomes(work)
     )
-    newest = reversed(heapq.nlargest(EVIDENCE_WINDOW, ranked))
+    newest = ranked[-EVIDENCE_WINDOW:]
     return tuple(OutcomeEvidence(run_id, kind, state, at, signal) for _, signal, run_id, at, kind, state in newest)

@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping
 from datetime import datetime
+from functools import lru_cache
 from typing import Any
 
 from msgspec import UNSET, Struct
 
-from entitykit_ref.identity import IDENTITY_REF_KEY, IdentityRef, read_run_identity_ref
+from entitykit_ref.identity import IDENTITY_REF_KEY, IdentityRef
 from entitykit_ref.text import MAX_INTEGER, trim
 from entitykit_ref.track_record.errors import TrackRecordError
 from entitykit_ref.track_record.moments import Moment, moment
@@ -18,16 +19,20 @@ _PHASES = {"": "visit", "resident": "personal", "own_time": "personal", "tasked"
     phase: phase for phase in ("visit", "work", "personal", "sleep")
 }
 
+# Most runs carry the same ref. `typed` keeps a rev of `true` or `1.0` apart from 1.
+_checked_ref = lru_cache(typed=True)(IdentityRef)
+
 
 class Marks(Struct, frozen=True):
     """What the rules read of `vars`. It is unchecked: a fault matters only once a rule needs the value."""
 
-    origin: object = None
-    actor: object = None
-    stamped: bool = False
-    phase: object = None
-    participants: object = None
-    ref: object = UNSET
+    origin: object
+    actor: object
+    phase: str | None
+    """None with no stamp."""
+    participants: object
+    ref: Any
+    """UNSET with no such key."""
 
 
 class Run(Struct, frozen=True):
@@ -60,9 +65,9 @@ class Run(Struct, frozen=True):
         if not self.marks or self.marks.ref is UNSET:
             return None
         try:
-            return read_run_identity_ref({"_runtime": {IDENTITY_REF_KEY: self.marks.ref}})
-        except ValueError as error:
-            raise self.fault(str(error), "malformed_ref") from None
+            return _checked_ref(**self.marks.ref)
+        except (TypeError, ValueError):
+            raise self.fault("its identity_ref is not exactly a valid `of` and `rev`", "malformed_ref") from None
 
     def fault(self, cause: str, reason: str) -> TrackRecordError:
         return _fault(self.run_id, cause, reason)
@@ -100,18 +105,12 @@ def is_counted_candidate(row: Mapping[str, Any]) -> bool:
     return role == "occurrence" or (role != "controller" and not trim(row.get("parent_run_id") or ""))
 
 
-def marks_of(run_vars: object) -> Marks:
-    origin = _object(_object(_object(run_vars).get("_meta")).get("origin"))
-    runtime = _object(_object(run_vars).get("_runtime"))
-    stamp = runtime.get("entity")
-    return Marks(
-        origin.get("kind"),
-        origin.get("actor"),
-        isinstance(stamp, dict),
-        _object(stamp).get("phase"),
-        _object(stamp).get("participants"),
-        runtime.get(IDENTITY_REF_KEY, UNSET),
-    )
+def marks_of(run_vars: Mapping[str, Any]) -> Marks:
+    origin, runtime = _object(_object(run_vars.get("_meta")).get("origin")), _object(run_vars.get("_runtime"))
+    phase = participants = None
+    if isinstance(stamp := runtime.get("entity"), dict):
+        phase, participants = trimmed(stamp.get("phase")), stamp.get("participants")
+    return Marks(origin.get("kind"), origin.get("actor"), phase, participants, runtime.get(IDENTITY_REF_KEY, UNSET))
 
 
 def has_counted_origin(run: Any) -> bool:
@@ -124,14 +123,12 @@ def task_kind_of(run: Any, *, role: str | None) -> str:
 
 
 def _task_kind(run_id: str, workflow_id: str, role: str | None, marks: Marks) -> str:
-    head: str | None = role or "chat"
-    if marks.stamped:
-        head = _PHASES.get(trimmed(marks.phase).lower())
+    head = (role or "chat") if marks.phase is None else _PHASES.get(marks.phase.lower())
     if head is None:
-        raise _fault(run_id, f"its stamp has the unknown phase `{trimmed(marks.phase)}`", "unknown_phase")
-    if not trim(workflow_id):
+        raise _fault(run_id, f"its stamp has the unknown phase `{marks.phase}`", "unknown_phase")
+    if not (workflow := trim(workflow_id)):
         raise _fault(run_id, "its workflow_id is blank", "blank_workflow_id")
-    return f"{head}/{trim(workflow_id)}"
+    return f"{head}/{workflow}"
 
 
 def _loaded_marks(run_store: Any, run_id: str) -> Marks:

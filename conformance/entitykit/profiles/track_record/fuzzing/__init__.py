@@ -7,13 +7,14 @@ from hypothesis import strategies as st
 
 from entitykit.cases.steps import Step
 from entitykit.fuzz.recording import exactly
-from entitykit.profiles.track_record import generators as made
+from entitykit.profiles.track_record.fuzzing import generators as made
 from entitykit.profiles.track_record.records import MANIFEST, Document, run
 from entitykit.wire.messages import Outcome
 
 _HOME = "${home}"
 _PLAIN_HOME = {"manifest.json": {"json": MANIFEST}}
 _ONE_RUN: made.World = ([run("a")], [])
+_MANY_RUNS: made.World = ([run(f"r{number}", number) for number in range(101)], [])
 _ANY_TEXT = {"$type": "string"}
 
 
@@ -48,7 +49,9 @@ def scripts(capabilities: Collection[str], strict: bool) -> st.SearchStrategy[li
         st.builds(_of_session, st.just("s1"), worlds, made.sinces, stores),
         of_home,
         st.builds(_of_entity, plain_home, made.damaged_worlds(strict), st.none(), no_store),
-        st.builds(_of_session, st.sampled_from(["s1", " s1 ", " "]), one_run, odd_sinces, odd_stores),
+        st.builds(
+            _of_session, st.sampled_from(["s1", " s1 ", " "]), one_run | st.just(_MANY_RUNS), odd_sinces, odd_stores
+        ),
     )
 
 
