@@ -133,7 +133,7 @@ def test_a_run_of_plain_dicts_is_named(check):
 @pytest.mark.parametrize("method", ["save", "list_runs"])
 def test_a_store_that_hangs_ends_in_a_named_timeout(check, method):
     source = f"class Store(SqliteRunStore):\n def {method}(self, *arguments, **keywords): time.sleep(600)"
-    run = check(source, "--timeout", "1", cases=["list-runs/all"])
+    run = check(source, "--timeout", "4", cases=["list-runs/all"])
     assert run.code == 1 and f"timeout: no reply to `store.{method}`" in run.words
 
 

@@ -1,7 +1,9 @@
 """Finds out which optional methods a store has. A wrapper defines them all, so only a call can tell."""
 
 import threading
+import time
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 from entitykit.adapters.run_store import ledgers, runs
@@ -9,7 +11,9 @@ from entitykit.adapters.run_store.models import Models
 from entitykit.adapters.run_store.objects import has_method
 from entitykit.adapters.server import Unavailable, describe
 
-_PATIENCE = 3.0
+_TURN_SECONDS = 0.05
+_IDLE_SECONDS = 0.5
+_BUSY_SECONDS = 3.0
 _TIME = "2026-01-01T00:00:00+00:00"
 # Saving a controller is what makes upstream's JSON store import its own dependencies.
 _RUN = {"run_id": "r", "workflow_id": "w", "status": "running", "current_node": "n"}
@@ -41,17 +45,9 @@ def _offered(
     """A method that hangs or fails in another way is there, and its cases will say what is wrong with it."""
     names = {capability: capability.removeprefix("ledger_") for capability in calls}
     present = {capability: name for capability, name in names.items() if has_method(store, name)}
-    outcomes: dict[str, object] = {}
-
-    def try_each() -> None:
-        outcomes["write"] = _outcome(write)
-        for capability, name in present.items():
-            outcomes[capability] = _outcome(calls[capability], getattr(store, name))
-
-    thread = threading.Thread(target=try_each, daemon=True)
-    thread.start()
-    thread.join(_PATIENCE)
-    for outcome in list(outcomes.values()):
+    outcomes = _outcomes({"write": write})
+    outcomes |= _outcomes({each: partial(calls[each], getattr(store, name)) for each, name in present.items()})
+    for outcome in outcomes.values():
         if isinstance(outcome, ImportError):
             raise Unavailable(f"{type(store).__name__} lacks a dependency: {describe(outcome)}")
     return [
@@ -62,11 +58,34 @@ def _offered(
     ]
 
 
-def _outcome(function: Callable[..., object], *arguments: object) -> object:
-    try:
-        return function(*arguments)
-    except Exception as error:
-        return error
+def _outcomes(calls: Mapping[str, Callable[[], object]]) -> dict[str, object]:
+    """What each call returns or raises. One that hangs is left behind, so that the greeting is still answered."""
+    outcomes: dict[str, object] = {}
+
+    def attempt(name: str) -> None:
+        try:
+            outcomes[name] = calls[name]()
+        except Exception as error:
+            outcomes[name] = error
+
+    threads = []
+    for name in calls:
+        threads.append(threading.Thread(target=attempt, args=(name,), daemon=True))
+        threads[-1].start()
+        threads[-1].join(_TURN_SECONDS)
+    _wait_while_busy(threads)
+    return dict(outcomes)
+
+
+def _wait_while_busy(threads: list[threading.Thread]) -> None:
+    """A slow import uses the processor, and a hang does not."""
+    deadline = time.monotonic() + _BUSY_SECONDS
+    for thread in threads:
+        while thread.is_alive():
+            used = time.process_time()
+            thread.join(_IDLE_SECONDS)
+            if thread.is_alive() and (time.process_time() - used < 0.01 or time.monotonic() > deadline):
+                return
 
 
 def _inner_lacks(name: str, outcome: object) -> bool:

@@ -21,20 +21,23 @@ _LIMITED = ("store.list_run_index", "store.list_runs", "store.list_due_wait_unti
 _RUNS = ["a", "a_", "ab"]
 _TOKENS = ("input_tokens", "prompt_tokens", "output_tokens", "completion_tokens", "total_tokens")
 
-# Each part of a script draws from its own seed, so that the rest stays as it is when shrinking drops that part.
-_randoms = st.integers(0, 2**32).map(Random)
-
 
 def scripts(capabilities: Collection[str], strict: bool) -> st.SearchStrategy[list[Step]]:
-    stores = st.builds(_store_script, st.just(capabilities), _several(6), _several(24), st.booleans(), st.booleans())
-    ledgers = st.builds(_ledger_script, st.just(capabilities), st.just(strict), _several(8), _several(10))
-    parts = {"runs": stores, "ledger": ledgers, "attribution": st.builds(_session_script, _several(10))}
+    stores = st.builds(_store_script, st.just(capabilities), _several(8), _several(40), st.booleans(), st.booleans())
+    ledgers = st.builds(_ledger_script, st.just(capabilities), st.just(strict), _several(12), _several(14))
+    parts = {"runs": stores, "ledger": ledgers, "attribution": st.builds(_session_script, _several(20))}
     offered = [part for name, part in parts.items() if name in capabilities]
     return st.one_of(offered) if offered else st.just([])
 
 
 def _several(most: int) -> st.SearchStrategy[list[Random]]:
-    return st.lists(_randoms, min_size=1, max_size=most) | st.lists(_randoms, min_size=most, max_size=most)
+    """A source of its own for each part of a script, so that the rest stays as it is when shrinking drops a part."""
+
+    def sources(kept: list[bool], seed: int) -> list[Random]:
+        places = [place for place, keep in enumerate(kept) if keep] or [0]
+        return [Random(f"{most} {seed} {place}") for place in places]
+
+    return st.builds(sources, st.lists(st.booleans(), min_size=most, max_size=most), st.integers(0, 2**16))
 
 
 def _step(method: str, params: Json) -> Step:
@@ -46,7 +49,7 @@ def _store_script(
 ) -> list[Step]:
     """A `paged` script only reads, with limits, and so saves its runs some time apart."""
     runs = [made.any_run(random, tick) for tick, random in enumerate(saves, 1)]
-    paged = paged and len(runs) <= 3
+    paged = paged and len(runs) in (2, 3)
     steps = [_step("store.open", {"home": "${home}"})]
     steps += [_step("store.save", {"runs": runs, **({"pause": _PAUSE} if paged else {})})]
     via = {"via": "reopened"} if reopened and "durable" in capabilities else {}
@@ -61,7 +64,7 @@ def _store_script(
 
 
 def _any_write(random: Random, tick: int, saved: list[Json], capabilities: Collection[str]) -> tuple[str, Json]:
-    new = made.any_run(random, tick)
+    new = made.any_run(random, random.choice([tick, tick, -tick]))
     part = random.choice(["status", "workflow_id", "session_id", "parent_run_id", "vars"])
     replay = {**random.choice(saved), "updated_at": moment(tick)}
     replay |= {"current_node": "again"} if part == "status" else {part: new[part]}

@@ -10,7 +10,7 @@ from typing import Any
 from entitykit.cases.trial import Call
 from entitykit.profiles.run_store.records import Json, moment, run, wait
 
-IDS = ["a", "a_", "ab", "A", "a1", "b-1"]
+IDS = ["a", "a_", "ab", "A", "07", "7"]
 SESSIONS = ["s_", "s1", "S_", "s_1"]
 
 _WORKFLOWS = ["w", "W"]
@@ -19,7 +19,7 @@ _REASONS = ["event", "until", "user"]
 _AUTOMATIONS = ["a", "a_"]
 _KEYS = ["k_", "k1", "K_", "k_1"]
 _SETS: dict[str, list[Any]] = {
-    "automation_id": ["a", "a_", "a, a_", ["a", "ab"], ["a,a_"], []],
+    "automation_id": ["a", "a, a_", ["a", "ab"], ["a,a_"], ["a_,a"], []],
     "role": ["occurrence", "discussion", "descendant, controller", ["occurrence", "legacy_schedule"], ""],
     "session_kind": ["chat", "discussion", "chat, discussion", [" automation", "occurrence"], []],
 }
@@ -28,7 +28,8 @@ _VARS: dict[str, list[Any]] = {
     "events_mailbox": ["k_", ["k1", "k_"], ["k_1"]],
     "_run_lifecycle": [{"purpose": "draft_test"}],
     "_runtime": [{"control": {"paused": True}}, {"control": {"paused": False}}],
-    "value": [0, None, "\0", "é😀\u2028", 2**70 + 1, 0.30000000000000004, {"a.b": [], "": {}}],
+    "text": ["\0", "é😀\u2028"],
+    "value": [0, None, 2**70 + 1, 0.30000000000000004, {"a.b": [], "": {}}],
 }
 
 
@@ -80,7 +81,7 @@ _QUERIES: dict[str, Callable[[Random], Json]] = {
 
 
 def any_query(random: Random, capabilities: Collection[str]) -> Call:
-    """A third of them, at least, ask the index."""
-    names = [*["list_run_index"] * 5, "load", *(name for name in _QUERIES if name in capabilities)]
+    """The index and `load` are asked most."""
+    names = [*["list_run_index"] * 6, *["load"] * 3, *(name for name in _QUERIES if name in capabilities)]
     name = random.choice(names)
     return f"store.{name}", _QUERIES[name](random)

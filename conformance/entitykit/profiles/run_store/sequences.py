@@ -8,7 +8,7 @@ from entitykit.cases.model import procedure
 from entitykit.cases.trial import Call, Peer, Trial, expect
 from entitykit.profiles.run_store.generators import IDS, any_query, any_run
 from entitykit.profiles.run_store.model import COLUMNS, SET_FILTERS, Model, accepted
-from entitykit.profiles.run_store.records import index, load, opened, sorted_ids
+from entitykit.profiles.run_store.records import index, load, opened, save, sorted_ids
 
 _WRITES = 150
 _QUERIES_A_WRITE = 4
@@ -80,7 +80,7 @@ def _writes(trial: Trial, random: Random, count: int) -> Iterator[Model]:
             deleted = trial.adapter.call("store.delete", {"run_id": run["run_id"]})
             expect(deleted, existed, "`delete` gave the wrong answer", "RS-DELETE")
         else:
-            trial.adapter.call(*random.choice([("store.save", {"runs": [run]}), ("store.update", {"run": run})]))
+            trial.adapter.call(*random.choice([save(run), ("store.update", {"run": run})]))
             model.runs[run["run_id"]] = run
         yield model
 
