@@ -1,5 +1,7 @@
 """Shows an inspection in the terminal. Long lists are cut; the JSON has them whole."""
 
+import io
+import sys
 from collections.abc import Sequence
 from typing import Any
 
@@ -20,6 +22,8 @@ Cell = str | Text
 
 
 def show(view: View) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # Names, bars and the swatch need not fit the terminal's encoding.
     console = Console(markup=False, emoji=False, highlight=False)
     data = view.data
     conclusion = Text(view.conclusion, "bold red" if view.damaged else "bold green")
