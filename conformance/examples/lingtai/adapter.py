@@ -5,6 +5,7 @@ import shlex
 import sys
 import tempfile
 import threading
+from collections.abc import Sequence
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
@@ -34,14 +35,18 @@ exec {command} "$4"
 _WRITING = threading.Lock()
 
 
-@cache
-def runtime(command: tuple[str, ...]) -> str:
-    """A folder that LingTai takes for its virtual environment, and whose Python is the case's command."""
-    folder = tempfile.mkdtemp(dir=os.environ["HOME"])
-    python = Path(folder, "bin", "python")
-    python.parent.mkdir()
+def write_runtime(folder: Path, command: Sequence[str]) -> None:
+    """Make a folder that LingTai takes for a virtual environment, and whose Python runs `command`."""
+    python = folder / "bin" / "python"
+    python.parent.mkdir(parents=True)
     python.write_text(PYTHON.format(program=shlex.quote(command[0]), command=shlex.join(command)))
     python.chmod(0o755)
+
+
+@cache
+def runtime(command: tuple[str, ...]) -> str:
+    folder = tempfile.mkdtemp(dir=Path.home())
+    write_runtime(Path(folder), command)
     return folder
 
 
@@ -64,7 +69,7 @@ def confine(event: str, details: tuple) -> None:
     """An audit hook: no network, and no program but a scripted runtime."""
     stranger = event == "subprocess.Popen" and not str(details[0]).startswith(os.environ["HOME"] + os.sep)
     if stranger or event in ("socket.connect", "socket.getaddrinfo"):
-        raise RuntimeError(f"this adapter does not allow {event}")
+        raise RuntimeError(f"this adapter does not allow {event} {details[:2]}")
 
 
 def load(profiles: list[str]) -> Offer:
@@ -78,5 +83,8 @@ def load(profiles: list[str]) -> Offer:
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory(prefix="entitykit-lingtai-") as home:
         os.environ["HOME"] = home
+        # The second winner of a race may read a half-written `init.json`. LingTai then misses its `venv_path` and
+        # turns to this runtime, which it would install if it were not there.
+        write_runtime(Path(home, ".lingtai-tui", "runtime", "venv"), ["/bin/sh", "-c", "exit 1"])
         sys.addaudithook(confine)
         serve("lingtai", version("lingtai"), load)

@@ -1,4 +1,4 @@
-"""What the fuzzer generates for `avatar`: a network, and one call that is bent in some way."""
+"""What the fuzzer generates for `avatar`: a network, and calls that are bent in some way."""
 
 from collections.abc import Collection
 from typing import Any
@@ -17,14 +17,10 @@ _AFTER_ADMISSION = ("launch_refused", "outside_network", "already_exists")
 
 
 def scripts(capabilities: Collection[str], strict: bool) -> st.SearchStrategy[list[Step]]:
-    return st.one_of(
-        calls.envelopes(capabilities, strict),
-        calls.names(strict),
-        calls.missions(),
-        calls.obstacles(capabilities),
-        calls.readings(capabilities),
-        families.births(capabilities, strict),
-    )
+    obstacles, births = calls.obstacles(capabilities), families.births(capabilities, strict)
+    kinds = [calls.envelopes(capabilities, strict), calls.names(strict), calls.missions(), calls.readings(capabilities)]
+    # The other kinds make many calls in one script, so these two get more turns.
+    return st.sampled_from([*kinds, *[obstacles] * 3, *[births] * 2]).flatmap(lambda kind: kind)
 
 
 def expectations(step: Step, outcome: Outcome, strict: bool) -> list[Step]:

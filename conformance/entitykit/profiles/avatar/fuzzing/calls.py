@@ -26,7 +26,6 @@ MANUAL = "stand-in.md"
 Scripts = st.SearchStrategy[list[Step]]
 
 _ABSENT = "${absent}"
-_ANY_VALUE = [_ABSENT, None, True, False, 0, 1, "", "false", "deep", "DEEP", " spawn", "SPAWN", "spawn", [], {}]
 _WIDE_LETTER = "\U00020000"
 _ROW = {"event": "avatar", "name": "kid", "working_dir": "kid"}
 _HUMAN = {"json": {"admin": None}}
@@ -34,8 +33,19 @@ _SETTING = {"key": "k", "current": "", "default": None, "configurable": False, "
 _ROOM = 65_536 - len('{"settings":[{"key":"k","current":"","default":null,"configurable":false,"comment":"c"}]}')
 
 
+def _call(arguments: Any, **host: Any) -> Step:
+    return {"call": "avatar", "params": request(HOME, arguments) | host}
+
+
 def _script(arguments: Any, files: dict[str, Any] | None = None, **host: Any) -> list[Step]:
-    return [{"write": network(FAILS) | (files or {})}, {"call": "avatar", "params": request(HOME, arguments) | host}]
+    return [{"write": network(FAILS) | (files or {})}, _call(arguments, **host)]
+
+
+def _batches(calls: st.SearchStrategy[Step]) -> Scripts:
+    """Calls that write nothing can share one network. Each has a number, and is left out when that shrinks to 0."""
+    slot = st.builds(lambda kept, call: [call] if kept else [], st.integers(0, 7), calls)
+    slots = st.tuples(*[slot] * 12)
+    return slots.map(lambda drawn: [{"write": network(FAILS)}, *(call for kept in drawn for call in kept)])
 
 
 def _reading(action: str) -> dict[str, Any]:
@@ -43,19 +53,29 @@ def _reading(action: str) -> dict[str, Any]:
 
 
 def envelopes(capabilities: Collection[str], strict: bool) -> Scripts:
-    """A sound call with one member changed, added or taken away."""
-
-    def bend(call: dict[str, Any], path: str, value: Any) -> list[Step]:
-        key = path.removeprefix("input.")
-        return _script({**call, key: value} if key == path else {**call, "input": {**call["input"], key: value}})
-
-    inputs = [f"input.{key}" for key in ("name", "type", "comment", "dry_run", "confirm", "reasoning", "extra")]
-    paths = st.sampled_from(["action", "input", "reasoning", "summarize", "extra", *inputs])
-    values = [*_ANY_VALUE, *([{"$raw": '"\\ud800"'}] if strict else [])]
-    bent = st.builds(
-        bend, st.sampled_from([spawning(dry_run=True), _reading("manual")]), paths, st.sampled_from(values)
-    )
-    return bent | st.just(_script(_reading("rules"))) if "no-rules" in capabilities else bent
+    """Sound calls with one member changed. The spawn is both a dry run and gated, so no one change launches it."""
+    sound = spawning("Go.", dry_run=True)
+    texts = [_ABSENT, None, 5, " a ", *([{"$raw": '"\\ud800"'}] if strict else [])]
+    flags = [_ABSENT, None, True, False, 1, "false"]
+    members: dict[str, list[Any]] = {
+        "action": [_ABSENT, "SPAWN", " spawn", ["spawn"], *(["rules"] if "no-rules" in capabilities else [])],
+        "input": [_ABSENT, None, []],
+        "reasoning": texts,
+        "summarize": flags,
+        "extra": [None, 1],
+    }
+    options: dict[str, list[Any]] = {
+        "name": [_ABSENT, None, 7],
+        "type": [None, "deep", "DEEP", "", False],
+        "comment": texts,
+        "dry_run": flags,
+        "confirm": flags,
+        "reasoning": [None, "a"],
+    }
+    bent = [{**call, key: value} for call in (sound, _reading("manual")) for key in members for value in members[key]]
+    bent += [{**sound, "input": {**sound["input"], key: value}} for key in options for value in options[key]]
+    bent += [{**_reading("manual"), "input": {"name": name}} for name in (None, "kid")]
+    return _batches(st.sampled_from(bent).map(_call))
 
 
 def names(strict: bool) -> Scripts:
@@ -66,26 +86,20 @@ def names(strict: bool) -> Scripts:
     long = [letter * count for letter in ("a", "学") for count in (64, 65)] + [_WIDE_LETTER * 63 + "学"]
     edges = ["", "kid\n", "..", "../kid", "castor/kid", "castor", *long, *([_WIDE_LETTER * 64] if strict else [])]
     chosen = marked | st.text(letters, max_size=4) | st.sampled_from(edges)
-    return chosen.map(lambda name: _script(spawning(name=name, dry_run=True)))
+    return _batches(chosen.map(lambda name: _call(spawning(name=name, dry_run=True))))
 
 
 def missions() -> Scripts:
-    pads = st.sampled_from(["", " ", "\n", "\x1c", "\x85", "\xa0", "\ufeff", "\u200b"])
+    pads = st.sampled_from(["", "", " ", "\n", "\x1c", "\x85", "\xa0", "\ufeff", "\u200b"])
     words = st.sampled_from(["bar", "check", "debug", "foo", "temp", "test", "tmp", "Test", "CHEC\u212a", "go test"])
-    gaps = st.sampled_from([" ", " ", "ing ", ":", "\t", "\n", "\xa0"])
+    gaps = st.sampled_from([" ", " ", " ", "ing ", ":", "\t", "\n", "\xa0"])
     opened = st.builds(lambda word, gap: word + gap + MISSION, words, gaps)
     measured = st.builds(str.__mul__, st.sampled_from("a星😀"), st.integers(18, 21))
     texts = st.tuples(pads, opened | measured | awkward_text(), pads).map("".join)
-    flags = st.sampled_from([None, True, False])
-    return st.builds(
-        lambda text, dry_run, confirm, comment: _script(
-            spawning(text, dry_run=dry_run, confirm=confirm, comment=comment)
-        ),
-        texts,
-        flags,
-        flags,
-        st.none() | awkward_text(),
+    previews = st.builds(
+        lambda text, confirm: _call(spawning(text, dry_run=True, confirm=confirm)), texts, st.booleans()
     )
+    return _batches(previews)
 
 
 def obstacles(capabilities: Collection[str]) -> Scripts:
@@ -101,19 +115,23 @@ def obstacles(capabilities: Collection[str]) -> Scripts:
     ]
     peers = st.builds(
         lambda line, launches, sign: {LEDGER: [line, {"jsonl": launches}], **sign},
-        *map(st.sampled_from, (junk, rows, signs)),
+        st.sampled_from(junk),
+        st.sampled_from(rows),
+        st.sampled_from(signs),
     )
     taken = st.sampled_from([{KID: there} for there in ("a file", {"dir": []}, *({"link": end} for end in ends))])
     broken = [{f"{PARENT}/init.json": text} for text in (None, "{", "[]", "{}", '{"manifest": []}')]
     broken += [{f"{PARENT}/settings/psyche.json": "{"}] if "psyche" in capabilities else []
     states = ["granted", "denied", "indeterminate"] if "admission" in capabilities else []
     hosts = [{}, *({"admission": {"state": state, "reason_code": "r", "audit_id": "a"}} for state in states)]
-    outside = {f"{ROOT}-2/kid": {"dir": []}, "site/agents/outside": {"dir": []}}
+    outside: dict[str, Any] = {f"{ROOT}-2/kid": {"dir": []}, "site/agents/outside": {"dir": []}}
     return st.builds(
         lambda target, parent, options, host: _script(spawning(**options), outside | target | parent, **host),
         peers | taken,
-        st.just({}) | st.just({}) | st.sampled_from(broken),
-        st.sampled_from([{}, {"dry_run": True}, {"confirm": True}, {"reasoning": ""}]),
+        st.sampled_from([{}] * 2 * len(broken) + broken),
+        st.sampled_from(
+            [{}, {"dry_run": True}, {"confirm": True}, {"reasoning": ""}, {"reasoning": "", "confirm": True}]
+        ),
         st.sampled_from(hosts),
     )
 
@@ -127,7 +145,7 @@ def readings(capabilities: Collection[str]) -> Scripts:
     if "settings" in capabilities:
         choices += [st.just(_script(_reading("settings")))]
     if "settings" in capabilities and "stand-ins" in capabilities:
-        choices += [_settings_sources().map(lambda source: _script(_reading("settings"), settings=source))]
+        choices += [_batches(_settings_sources().map(lambda source: _call(_reading("settings"), settings=source)))]
     return st.one_of(choices)
 
 

@@ -1,0 +1,48 @@
+"""The kit's verdict on the avatar tool of the released LingTai 0.19.3."""
+
+import json
+
+import pytest
+
+from environments import environment
+from support import EXAMPLES, entitykit
+
+pytestmark = pytest.mark.upstream
+
+EXAMPLE = EXAMPLES / "lingtai"
+LOOKUP = {"AV-ACTIVE", "AV-ORDER", "AV-LEDGER-READ"}
+RAISES = {"AV-PARENT", "AV-EXISTS", "AV-RESULT"}
+DEFECTS = {"AV-NAME", "AV-TYPES", "AV-REASONING", "AV-BRIEF", "AV-LEDGER-APPEND"} | LOOKUP | RAISES
+HARDENING = {"AV-DEEP-LINKS", "AV-PAD", "AV-LEDGER-BREAKS", "AV-NAME-BYTES", "AV-SURROGATE", "AV-BOM"}
+BY_CHANCE = {"AV-RACE", "AV-BOOT-LAST-LOOK"}
+NEWER = {"settings", "stand-ins", "psyche", "admission", "no-rules"}
+
+
+def check(*options):
+    python = environment(bare=("lingtai==0.19.3",))
+    return entitykit("check", "--profile", "avatar", *options, "--", python, EXAMPLE / "adapter.py")
+
+
+@pytest.fixture(scope="module")
+def run():
+    return check("--strict", "--baseline", EXAMPLE / "baseline.json")
+
+
+def test_the_baseline_lists_exactly_its_failures(run):
+    assert run.code == 0, run.output
+    assert run.blamed("expected_failure") - BY_CHANCE == DEFECTS | HARDENING
+
+
+def test_of_all_bad_names_only_the_trailing_line_feed_passes(run):
+    missed = [name for name in run.ids("expected_failure") if name.startswith("avatar/name-refused")]
+    assert missed == ["avatar/name-refused/trailing-line-feed"]
+
+
+def test_what_came_after_the_release_is_skipped(run):
+    reasons = [case["reason"] for case in run.report["cases"] if case["status"] == "skipped"]
+    assert {reason.split("`")[1] for reason in reasons} == NEWER
+
+
+def test_two_spawns_can_win_one_name():
+    runs = (check("--case", "avatar/race-threads", "--case", "avatar/race-processes") for _ in range(5))
+    assert any("raced for one name launched a child" in json.dumps(run.report) for run in runs)

@@ -1,0 +1,99 @@
+"""What the conformance suite cannot see of the avatar tool: its Python interface, and whole ranges of input."""
+
+import json
+import re
+import sys
+import time
+from dataclasses import replace
+from pathlib import Path
+
+import psutil
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from entitykit_ref.avatar import Admission, Host, handle, is_valid_name, mission_problem
+
+MISSION = "Index the 2019 field notes by site."
+SETTINGS = {"action": "settings", "input": {}, "reasoning": ""}
+
+seeded = settings(derandomize=True, deadline=None, suppress_health_check=[HealthCheck.function_scoped_fixture])
+json_values = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.text(max_size=5),
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.text(max_size=3), inner, max_size=2),
+    max_leaves=4,
+)
+
+
+@pytest.fixture
+def host(tmp_path):
+    parent = tmp_path / "site" / "net" / "castor"
+    parent.mkdir(parents=True)
+    (parent / "init.json").write_text('{"manifest": {}}')
+    return Host(parent, "Castor", ["/bin/sh", "-c", ': > "$0/.agent.heartbeat"; sleep 0.3'])
+
+
+def spawn(host, **options):
+    return handle(host, {"action": "spawn", "input": {"name": "kid", **options}, "reasoning": MISSION})
+
+
+def test_the_alphabet_is_the_word_characters_and_the_hyphen():
+    everything = "".join(map(chr, range(sys.maxunicode + 1)))
+    assert list(filter(is_valid_name, everything)) == re.findall(r"[\w-]", everything)
+
+
+@seeded
+@given(st.sampled_from(["", "test ", "Foo ", "tmp", " bar\t"]), st.text(max_size=30))
+def test_the_gate_agrees_with_a_regular_expression(opening, rest):
+    mission = (opening + rest).strip()
+    unsafe = len(mission) < 20 or re.match("(bar|check|debug|foo|temp|test|tmp) ", mission.lower())
+    assert bool(mission_problem(opening + rest)) == bool(unsafe)
+
+
+@seeded
+@given(st.dictionaries(st.sampled_from(["name", "type", "comment", "confirm", "other"]), json_values), json_values)
+def test_any_dry_run_is_answered_in_json_and_writes_nothing(host, given_input, reasoning):
+    answer = handle(host, {"action": "spawn", "input": {**given_input, "dry_run": True}, "reasoning": reasoning})
+    assert json.loads(json.dumps(answer)).get("code") != "spawn_failed"
+    assert sorted(path.name for path in host.parent.parent.rglob("*")) == ["castor", "init.json"]
+
+
+def test_a_caller_cannot_change_the_settings(host):
+    first = handle(host, SETTINGS)
+    untouched = json.dumps(first)
+    first["settings"][1]["current"].append("clone")
+    assert json.dumps(handle(host, SETTINGS)) == untouched
+
+
+def test_each_settings_anchor_is_a_heading_of_the_manual(host):
+    manual = handle(host, {**SETTINGS, "action": "manual"})["manual"]
+    headings = {f"avatar-manual#{title.lower().replace(' ', '-')}" for title in re.findall("^## (.+)", manual, re.M)}
+    assert {row["comment"] for row in handle(host, SETTINGS)["settings"]} == headings
+
+
+def test_the_host_is_asked_about_the_name(host):
+    answer = spawn(replace(host, admit=lambda name: Admission("denied", f"not {name}")))
+    assert answer["reason_code"] == "not kid"
+
+
+def test_a_host_that_fails_to_decide_admits_nothing(host):
+    def admit(name):
+        raise ConnectionError("the broker is down")
+
+    answer = spawn(replace(host, admit=admit))
+    assert answer["code"] == "spawn_failed" and "the broker is down" in answer["error"]
+    assert not (host.parent.parent / "kid").exists()
+
+
+@pytest.mark.parametrize("spelling", [".", "../castor"])
+def test_a_relative_parent_still_gets_a_sibling(host, monkeypatch, spelling):
+    monkeypatch.chdir(host.parent)
+    answer = spawn(replace(host, parent=Path(spelling)), dry_run=True)
+    assert answer["preview"]["working_dir"] == str(host.parent.parent / "kid")
+
+
+def test_a_child_that_ends_later_leaves_no_zombie(host):
+    pid, deadline = spawn(host)["pid"], time.monotonic() + 30
+    while psutil.pid_exists(pid) and time.monotonic() < deadline:
+        time.sleep(0.02)
+    assert not psutil.pid_exists(pid)
