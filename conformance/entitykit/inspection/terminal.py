@@ -15,6 +15,7 @@ from entitykit.text import plural
 
 ROWS = 15
 _BAR = 10
+_PIPE_WIDTH = 200
 _STATES = {"successes": "succeeded", "failures": "failed", "cancelled": "cancelled", "in_progress": "in progress"}
 
 Data = dict[str, Any]
@@ -24,7 +25,7 @@ Cell = str | Text
 def show(view: View) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # Names, bars and the swatch need not fit the terminal's encoding.
-    console = Console(markup=False, emoji=False, highlight=False)
+    console = Console(width=None if sys.stdout.isatty() else _PIPE_WIDTH, markup=False, emoji=False, highlight=False)
     data = view.data
     conclusion = Text(view.conclusion, "bold red" if view.damaged else "bold green")
     console.print(Text.assemble((view.title, "bold"), ": ", conclusion))

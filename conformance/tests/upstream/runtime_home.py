@@ -72,5 +72,6 @@ automations.drive_automation(runtime, automation)
 automations.apply_automation_command(runtime, automation_id=automation, command_id="now", type="automation.run_now")
 automations.drive_automation(runtime, automation)
 time.sleep(1.5)  # The retry's backoff.
+runtime.tick(workflow=automations.controller_workflow_spec(), run_id=automation)
 automations.drive_automation(runtime, automation)
 database.close()

@@ -38,14 +38,16 @@ LATER_AS_OF = {
 @pytest.fixture(params=KINDS)
 def stores(request, tmp_path):
     """The module with the models, a run store and a ledger."""
-    kit = run_store if request.param == "reference" else importlib.import_module("abstractruntime")
+    kit = models = run_store
+    if request.param != "reference":
+        kit, models = map(importlib.import_module, ("abstractruntime", "abstractruntime.core.models"))
     if request.param == "memory":
-        yield kit, kit.InMemoryRunStore(), kit.InMemoryLedgerStore()
+        yield models, kit.InMemoryRunStore(), kit.InMemoryLedgerStore()
     elif request.param == "json":
-        yield kit, kit.JsonFileRunStore(tmp_path / "runs"), kit.JsonlLedgerStore(tmp_path / "ledger")
+        yield models, kit.JsonFileRunStore(tmp_path / "runs"), kit.JsonlLedgerStore(tmp_path / "ledger")
     else:
         with closing(kit.SqliteDatabase(tmp_path / "stores.sqlite3")) as database:
-            yield kit, kit.SqliteRunStore(database), kit.SqliteLedgerStore(database)
+            yield models, kit.SqliteRunStore(database), kit.SqliteLedgerStore(database)
 
 
 def answer(ask):
@@ -59,14 +61,14 @@ def answer(ask):
 
 @pytest.mark.parametrize("name", VECTORS)
 def test_the_answers_are_upstreams(name, stores, tmp_path):
-    vector, (kit, runs, ledger) = VECTORS[name], stores
+    vector, (models, runs, ledger) = VECTORS[name], stores
     for file, text in vector["files"].items():
         (tmp_path / file).write_bytes(text.encode())
     for run in vector["runs"]:
-        runs.save(kit.RunState(**{"current_node": "end", **run, "status": kit.RunStatus(run["status"])}))
+        runs.save(models.RunState(**{"current_node": "end", **run, "status": models.RunStatus(run["status"])}))
     for number, record in enumerate(vector["ledger"]):
-        step = {"step_id": str(number), "node_id": "node", **record, "status": kit.StepStatus(record["status"])}
-        ledger.append(kit.StepRecord(**step))
+        step = {"step_id": str(number), "node_id": "node", **record, "status": models.StepStatus(record["status"])}
+        ledger.append(models.StepRecord(**step))
     options = dict(vector["subject"])
     kind, who = options.pop("kind"), options.pop("session_id", tmp_path)
 

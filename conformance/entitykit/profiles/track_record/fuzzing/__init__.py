@@ -34,6 +34,13 @@ def _of_session(session_id: str, world: made.World, since: str | None, store: Do
     return _questions("session", {"session_id": session_id}, world, since, store)
 
 
+def _with_verdicts(steps: list[Step]) -> list[Step]:
+    """An archive names nobody, so its verdicts take the place of the acquaintances."""
+    if "work_order.done.md" not in steps[0]["write"]:
+        return steps
+    return [*steps[:-1], {"call": "read_work_order_verdicts", "params": {"home": _HOME}}]
+
+
 def scripts(capabilities: Collection[str], strict: bool) -> st.SearchStrategy[list[Step]]:
     worlds = made.plain_worlds(strict) | made.automation_worlds(strict)
     stores = st.sampled_from([{}] * 7 + [{"store": "sqlite"}] * ("sqlite" in capabilities))
@@ -43,11 +50,12 @@ def scripts(capabilities: Collection[str], strict: bool) -> st.SearchStrategy[li
     plain_home, no_store, one_run = st.just(_PLAIN_HOME), st.just(Document()), st.just(_ONE_RUN)
     of_home = st.builds(_of_entity, made.homes(strict), st.just(([], [])) | one_run, made.sinces, no_store)
     if "verdicts" in capabilities:
-        of_home = of_home.map(lambda steps: [*steps, {"call": "read_work_order_verdicts", "params": {"home": _HOME}}])
+        of_home = of_home.map(_with_verdicts)
     return st.one_of(
         st.builds(_of_entity, plain_home, worlds, made.sinces, stores),
         st.builds(_of_session, st.just("s1"), worlds, made.sinces, stores),
         of_home,
+        st.builds(_of_entity, plain_home, made.plain_worlds(strict), st.none(), no_store),
         st.builds(_of_entity, plain_home, made.damaged_worlds(strict), st.none(), no_store),
         st.builds(
             _of_session, st.sampled_from(["s1", " s1 ", " "]), one_run | st.just(_MANY_RUNS), odd_sinces, odd_stores
@@ -59,7 +67,8 @@ def expectations(step: Step, outcome: Outcome, strict: bool) -> list[Step]:
     expect = exactly(outcome, details=())
     if isinstance(answer := expect.get("result"), dict):
         _loosen(answer, strict, since=step["params"].get("since"))
-    return [{**step, "expect": expect}]
+    untouched = [{"files": {".": {"unchanged": True}}}] if step["call"] == "entity_track_record" else []
+    return [{**step, "expect": expect}, *untouched]
 
 
 def _loosen(answer: dict[str, Any], strict: bool, since: str | None) -> None:

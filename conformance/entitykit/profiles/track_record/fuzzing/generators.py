@@ -63,7 +63,7 @@ def _runs(run_id: str, meta: Document, strict: bool, **fixed: Any) -> st.SearchS
         lambda runtime, **members: run(run_id, vars={"_meta": meta, "_runtime": runtime}, **members | fixed),
         _runtimes(strict),
         workflow_id=_mostly("help", one(_WORKFLOWS)),
-        status=_mostly("completed", one(_STATUSES)),
+        status=one(_STATUSES),
         session_id=_mostly("s1", one(["s2", None])),
         created_at=times,
         updated_at=times,
