@@ -15,9 +15,9 @@ OPTIONAL: dict[str, Callable[[Any], object]] = {
     "ledger_last_record": lambda method: method("r"),
     "ledger_list_after": lambda method: method(run_id="r", after=0),
     "ledger_metrics_many": lambda method: method(["r"]),
-    "ledger_append_chained": lambda method: None,
+    "ledger_append_chained": lambda method: method(None, None),  # Only how it fails matters.
     "ledger_subscribe": lambda method: method(print, run_id="nobody"),
-    "ledger_delete": lambda method: method("r"),
+    "ledger_delete": lambda method: method("nobody"),
 }
 """Each capability that is one optional method, with a harmless call of it."""
 

@@ -25,6 +25,7 @@ OPTIONAL: dict[str, Callable[[Any], object]] = {
 }
 """Each capability that is one optional method, with a harmless call of it."""
 
+_REQUIRED = ("save", "update", "load", "list_run_index", "supports_create_if_absent", "create_if_absent")
 _LISTINGS = [name for name in OPTIONAL if name.startswith("list_")]
 _COLUMNS = {
     *("run_id", "workflow_id", "status", "wait_reason", "wait_until", "parent_run_id", "actor_id", "session_id"),
@@ -41,9 +42,10 @@ class RunStores:
         self._models = models
 
     def methods(self) -> dict[str, Method]:
-        own = [name for name in vars(RunStores) if not name.startswith("_") and name != "methods"]
-        methods = {name: getattr(self, name) for name in own} | {name: partial(self._runs, name) for name in _LISTINGS}
-        return {f"store.{name}": method for name, method in {**methods, "open": self._objects.open}.items()}
+        methods: dict[str, Method] = {"open": self._objects.open}
+        for name in (*_REQUIRED, *OPTIONAL):
+            methods[name] = partial(self._runs, name) if name in _LISTINGS else getattr(self, name)
+        return {f"store.{name}": method for name, method in methods.items()}
 
     def save(self, runs: list[Json], pause: float = 0, via: str = FIRST) -> None:
         for run in runs:

@@ -5,7 +5,7 @@ import time
 from entitykit.cases.matching import has
 from entitykit.cases.model import procedure
 from entitykit.cases.trial import Peer, Trial, expect
-from entitykit.profiles.run_store import records
+from entitykit.profiles.run_store import blame, records
 from entitykit.profiles.run_store.records import EVERYTHING, Json, index, moment, opened, plucked, run, sorted_ids, wait
 
 _RUNS = 2_100
@@ -77,11 +77,11 @@ def _ask_about_the_oldest(trial: Trial) -> Json:
     """Answers that no filler may change, each by its question."""
     store, answers = trial.adapter, dict[str, object]()
     for name, value in _RARE.items():
-        answers[f"list_run_index({name}={value})"] = sorted_ids(store.call(*index(limit=3, **{name: value})))
+        answers[f"list_run_index({name}={value})"] = sorted_ids(blame.answer(store, index(limit=3, **{name: value})))
     if "session_kinds" in trial.capabilities:
-        answers["session_kinds"] = sorted(store.call("store.session_kinds", {"session_id": "s"}))
+        answers["session_kinds"] = sorted(blame.answer(store, ("store.session_kinds", {"session_id": "s"})))
     if "latest_occurrence_row" in trial.capabilities:
-        answers["latest_occurrence_row"] = store.call("store.latest_occurrence_row", {"automation_id": "a1"})
+        answers["latest_occurrence_row"] = blame.answer(store, ("store.latest_occurrence_row", {"automation_id": "a1"}))
     return answers
 
 
@@ -89,7 +89,7 @@ def _check_listings(trial: Trial) -> None:
     for name, (params, default) in _LISTINGS.items():
         if name in trial.capabilities:
             message = f"`{name}` gave the wrong number of the {_WAITERS:,} runs that it selects"
-            expect(len(trial.adapter.call(f"store.{name}", params)), default, message, "RS-ALL-RUNS")
+            expect(len(blame.answer(trial.adapter, (f"store.{name}", params))), default, message, "RS-ALL-RUNS")
             if default < _WAITERS:
                 found = trial.adapter.call(f"store.{name}", {**params, "limit": EVERYTHING})
                 expect(len(set(sorted_ids(found))), _WAITERS, message, "RS-ALL-RUNS")

@@ -6,25 +6,13 @@ from random import Random
 from entitykit.cases.matching import has, matches
 from entitykit.cases.model import procedure
 from entitykit.cases.trial import Call, Peer, Trial, expect
+from entitykit.profiles.run_store import blame
 from entitykit.profiles.run_store.generators import IDS, any_query, any_run
-from entitykit.profiles.run_store.model import COLUMNS, SET_FILTERS, Model, accepted
+from entitykit.profiles.run_store.model import COLUMNS, Model, accepted
 from entitykit.profiles.run_store.records import index, load, opened, save, sorted_ids
 
 _WRITES = 150
 _QUERIES_A_WRITE = 4
-_REQUIREMENTS = {
-    "store.load": "RS-REPLACE",
-    "store.session_kinds": "RS-KINDS",
-    "store.latest_occurrence_row": "RS-LATEST",
-    "store.list_runs": "RS-LIST-RUNS",
-    "store.list_due_wait_until": "RS-DUE",
-    "store.list_children": "RS-CHILDREN",
-    "store.list_event_waiters": "RS-WAITERS",
-    "store.list_event_waiters_by_prefix": "RS-WAITERS",
-    "store.list_mailbox_runs": "RS-MAILBOX",
-    "store.next_wait_deadline": "RS-NEXT-DEADLINE",
-    "store.probe_control": "RS-PROBE",
-}
 
 
 @procedure(
@@ -59,7 +47,7 @@ def restart(trial: Trial) -> None:
         if number % 10 == 0:
             opened(trial, peer=reader)
             for method, params in [*map(load, IDS), index(), *_lookups(trial, random)]:
-                answer = writer.call(method, params)
+                answer = blame.answer(writer, (method, params))
                 same = accepted(method, answer) if method in ("store.list_children", "store.session_kinds") else answer
                 expect(reader.call(method, params), same, f"`{method}` answers otherwise in another process")
 
@@ -87,10 +75,10 @@ def _writes(trial: Trial, random: Random, count: int) -> Iterator[Model]:
 
 def _compare(store: Peer, model: Model, query: Call) -> None:
     method, params = query
-    answer, expected = store.call(method, params), accepted(method, model.answer(method, params))
+    answer, expected = blame.answer(store, query), accepted(method, model.answer(method, params))
     if not matches(expected, answer):
         _compare_rows(store, model)
-        expect(answer, expected, f"`{method}` does not fit the runs that are stored", _requirement(query))
+        expect(answer, expected, f"`{method}` does not fit the runs that are stored", blame.requirement_of(query))
 
 
 def _compare_rows(store: Peer, model: Model) -> None:
@@ -103,9 +91,3 @@ def _compare_rows(store: Peer, model: Model) -> None:
         expect(by_id, columns, f"`{column}` does not fit the run as it was last saved", requirement)
     order = [row["run_id"] for row in expected]
     expect(list(by_id), order, "the rows are in the wrong order", "RS-ORDER")
-
-
-def _requirement(query: Call) -> str:
-    method, params = query
-    suspects = {"root_only": "RS-TURN-ROOTS", **dict.fromkeys(SET_FILTERS, "RS-FILTER-SET"), "oldest_first": "RS-ORDER"}
-    return _REQUIREMENTS.get(method) or next((suspects[name] for name in suspects if name in params), "RS-FILTER")

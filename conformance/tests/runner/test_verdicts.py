@@ -1,0 +1,48 @@
+"""How the results of a requirement's cases become a verdict."""
+
+from types import SimpleNamespace
+
+import pytest
+
+from entitykit.reports.model import NOT_RUN, CaseResult
+from entitykit.reports.verdicts import verdicts
+from entitykit.spec import Requirement
+
+REQUIREMENTS = [
+    Requirement("BASIC", "p", "MUST", "", affects=("use",)),
+    Requirement("NEEDED", "p", "MUST", "", affects=("use (required)",)),
+    Requirement("ADVISED", "p", "SHOULD", "", affects=("use",)),
+]
+
+
+def judged(statuses, filters=(), reason=""):
+    pairs = zip(statuses.split(), REQUIREMENTS, strict=True)
+    cases = [CaseResult(each.id, "p", status, [each.id], "", reason=reason) for status, each in pairs]
+    report = SimpleNamespace(requirements=REQUIREMENTS, cases=cases, shard=None, filters=filters)
+    return [(verdict.name, verdict.status, verdict.requirements) for verdict in verdicts(report)]
+
+
+@pytest.mark.parametrize(
+    ("statuses", "status", "behind"),
+    [
+        ("passed passed passed", "safe", []),
+        ("skipped passed skipped", "safe", []),
+        ("passed passed warned", "at risk", ["ADVISED"]),
+        ("passed passed failed", "at risk", ["ADVISED"]),
+        ("passed skipped warned", "unsupported", ["NEEDED"]),
+        ("errored passed passed", "unknown", ["BASIC"]),
+        ("failed errored warned", "unsafe", ["BASIC"]),
+        ("expected_failure skipped passed", "unsafe", ["BASIC"]),
+    ],
+)
+def test_the_worst_evidence_decides(statuses, status, behind):
+    assert judged(statuses) == [("use", status, behind)]
+
+
+def test_what_was_not_checked_has_no_verdict():
+    assert judged("skipped skipped skipped") == []
+
+
+def test_a_partial_run_is_never_safe():
+    assert judged("passed passed passed", filters=["--case x"]) == [("use", "unknown", [])]
+    assert judged("skipped skipped skipped", reason=NOT_RUN) == [("use", "unknown", [])]
