@@ -26,7 +26,7 @@ class Event(Struct, frozen=True):
 
     def time(self) -> Moment:
         if not self.at:
-            cause = f"the `at` of task {self.task_id} is no time with an offset"
+            cause = f"the `at` of task {self.task_id} is no time such as 2026-11-04T09:00:00+00:00"
             raise TrackRecordError(cause, "invalid_time", TASK_INBOX_FILENAME, self.line)
         return self.at
 
