@@ -31,6 +31,10 @@ PYTHON = """#!/bin/sh
 [ "$1" = -c ] && exec test -x {program}
 exec {command} "$4"
 """
+
+SCRATCH = Path(tempfile.gettempdir(), "entitykit-lingtai-")
+"""How the path of each adapter's `HOME` begins."""
+
 # A script cannot be run while a racing thread has it open for writing.
 _WRITING = threading.Lock()
 
@@ -66,8 +70,8 @@ def avatar(parent: str, parent_name: str, command: list[str], arguments: dict) -
 
 
 def confine(event: str, details: tuple) -> None:
-    """An audit hook: no network, and no program but a scripted runtime."""
-    stranger = event == "subprocess.Popen" and not str(details[0]).startswith(os.environ["HOME"] + os.sep)
+    """An audit hook: no network, and no program but a scripted runtime, which in a race may be another adapter's."""
+    stranger = event == "subprocess.Popen" and not str(details[0]).startswith(str(SCRATCH))
     if stranger or event in ("socket.connect", "socket.getaddrinfo"):
         raise RuntimeError(f"this adapter does not allow {event} {details[:2]}")
 
@@ -81,7 +85,7 @@ def load(profiles: list[str]) -> Offer:
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory(prefix="entitykit-lingtai-") as home:
+    with tempfile.TemporaryDirectory(prefix=SCRATCH.name) as home:
         os.environ["HOME"] = home
         # The second winner of a race may read a half-written `init.json`. LingTai then misses its `venv_path` and
         # turns to this runtime, which it would install if it were not there.

@@ -22,6 +22,8 @@ MISSION = "Index the 2019 field notes by site."
 INIT: dict[str, Any] = {"json": {"manifest": {}}}
 BOOTS = f"date +%s > {HEARTBEAT}; exec sleep 5"
 FAILS = "exit 1"
+CLEARED: dict[str, Any] = {"site": None, LAUNCHES: None}
+"""Written first, this takes away an earlier network of the same case."""
 
 # Logs the launch and enters the child's directory, unless it is handed one outside the case's.
 _ENTER = 'echo "$1" >> "$0.log"; case $1 in "${0%/*}"/*) cd "$1" || exit 98;; *) exit 99;; esac\n'

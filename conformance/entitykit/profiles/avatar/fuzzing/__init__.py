@@ -1,6 +1,6 @@
 """What the fuzzer generates for `avatar`: a network, and calls that are bent in some way."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import Any
 
 from hypothesis import strategies as st
@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from entitykit.cases.steps import Step
 from entitykit.cases.templates import literal
 from entitykit.profiles.avatar.fuzzing import calls, families
-from entitykit.profiles.avatar.network import HOME, KID, LAUNCHES, ROOT
+from entitykit.profiles.avatar.network import FAILS, HOME, KID, LAUNCHES, ROOT, network
 from entitykit.wire.messages import Outcome
 
 _PROSE = {"$regex": ".+"}
@@ -17,10 +17,19 @@ _AFTER_ADMISSION = ("launch_refused", "outside_network", "already_exists")
 
 
 def scripts(capabilities: Collection[str], strict: bool) -> st.SearchStrategy[list[Step]]:
-    obstacles, births = calls.obstacles(capabilities), families.births(capabilities, strict)
-    kinds = [calls.envelopes(capabilities, strict), calls.names(strict), calls.missions(), calls.readings(capabilities)]
-    # The other kinds make many calls in one script, so these two get more turns.
-    return st.sampled_from([*kinds, *[obstacles] * 3, *[births] * 2]).flatmap(lambda kind: kind)
+    """A script draws from every table, and each draw shrinks to nothing in one move."""
+    quiet = _joined(map(_at_most_one, calls.quiet(capabilities, strict)))
+    shared = quiet.map(lambda steps: [{"write": network(FAILS)}, *steps] if steps else [])
+    birth = _at_most_one([]) | families.births(capabilities, strict)
+    return _joined([shared, *map(_at_most_one, calls.staged(capabilities)), birth]).filter(bool)
+
+
+def _at_most_one(table: calls.Table) -> st.SearchStrategy[list[Step]]:
+    return st.sampled_from([[], *table])
+
+
+def _joined(parts: Iterable[st.SearchStrategy[list[Step]]]) -> st.SearchStrategy[list[Step]]:
+    return st.tuples(*parts).map(lambda drawn: [step for steps in drawn for step in steps])
 
 
 def expectations(step: Step, outcome: Outcome, strict: bool) -> list[Step]:

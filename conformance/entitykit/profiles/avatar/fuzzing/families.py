@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from entitykit.cases.steps import Step
 from entitykit.profiles.avatar.network import (
     BOOTS,
+    CLEARED,
     HEARTBEAT,
     HOME,
     KID,
@@ -152,7 +153,7 @@ def births(draw: st.DrawFn, capabilities: Collection[str], strict: bool) -> list
         rows.insert(0, {"$has": {"state": "granted"}})
 
     steps: list[Step] = [
-        {"write": network(script) | parents_files | {LEDGER: earlier}},
+        {"write": CLEARED | network(script) | parents_files | {LEDGER: earlier}},
         {"call": "avatar", "params": params},
         {"files": {f"{KID}/{name}": content for name, content in files.items()} | {LEDGER: {"appended": rows}}},
         {"files": dict.fromkeys(parents_files, _UNCHANGED)},
