@@ -55,6 +55,7 @@ def scripts(capabilities: Collection[str], strict: bool) -> st.SearchStrategy[li
         st.builds(_of_entity, plain_home, worlds, made.sinces, stores),
         st.builds(_of_session, st.just("s1"), worlds, made.sinces, stores),
         of_home,
+        st.builds(_of_entity, made.inboxes(strict), st.just(([], [])), made.sinces, no_store),
         st.builds(_of_entity, plain_home, made.plain_worlds(strict), st.none(), no_store),
         st.builds(_of_entity, plain_home, made.damaged_worlds(strict), st.none(), no_store),
         st.builds(

@@ -39,6 +39,10 @@ _ORIGINS = [
     None,
 ]
 _ROLES = [{}, {"discussion": {}}, {"automation": {}}, {"schedule": {"kind": "scheduled_run"}}]
+_MANIFESTS = one([{"json": MANIFEST}, {"json": {**MANIFEST, "entity_id": "entity:vega@home-7c1e"}}])
+_EVENT = {"task_id": "k1", "status": "done", "by": "person:omar", "title": "a\u2028b"}
+_NAN = '{"task_id": "k9", "n": NaN}\n'
+_BAD_DECISIONS = [("run_id", "gone"), ("status", "running"), ("finished_at", None), ("index", True), ("index", 1.0)]
 _USAGE_KEYS = ["total_tokens", "input_tokens", "prompt_tokens", "output_tokens", "completion_tokens"]
 
 
@@ -46,13 +50,13 @@ def _mostly(usual: Any, others: st.SearchStrategy[Any]) -> st.SearchStrategy[Any
     return st.integers(0, 2).flatmap(lambda roll: others if roll == 2 else st.just(usual))
 
 
-def names(strict: bool) -> st.SearchStrategy[Any]:
+def _names(strict: bool) -> st.SearchStrategy[Any]:
     return one(_NAMES) | one([*_ODD_NAMES, *["entity:vega@home-7c1e"] * strict])
 
 
 def _runtimes(strict: bool) -> st.SearchStrategy[Document]:
     stamp = st.fixed_dictionaries(
-        {}, optional={"phase": one(_PHASES), "participants": st.lists(names(strict), max_size=3)}
+        {}, optional={"phase": one(_PHASES), "participants": st.lists(_names(strict), max_size=3)}
     )
     ref = st.fixed_dictionaries({"of": _mostly("session:s1", st.just("entity:vega")), "rev": st.integers(1, 3)})
     return st.fixed_dictionaries({}, optional={"entity": _mostly(None, one([{}, "work"])) | stamp, "identity_ref": ref})
@@ -95,8 +99,8 @@ def plain_worlds(draw: st.DrawFn, strict: bool) -> World:
 def automation_worlds(draw: st.DrawFn, strict: bool) -> World:
     """Occurrences with their attempts and decisions. The attempts at one share an origin, a session and a workflow."""
     runs, ledger = [run("root", created_at=TIMES[0], updated_at=TIMES[0])] * draw(st.integers(0, 1)), []
-    keys = st.tuples(one(["auto", "other"]), one([1, 0, None]))
-    for automation, index in draw(st.lists(keys, min_size=1, max_size=2, unique=True)):
+    beside = draw(one([[], [("other", 1)], [("auto", 2)]]))
+    for automation, index in [("auto", draw(one([1, 0, None]))), *beside]:
         occurrence = {"automation_id": automation, "occurrence_index": index}
         meta = {"occurrence": occurrence, "origin": draw(one(_ORIGINS))}
         parent = draw(one([automation, None, *["root"] * strict]))
@@ -119,7 +123,8 @@ def automation_worlds(draw: st.DrawFn, strict: bool) -> World:
 
 def damaged_worlds(strict: bool) -> st.SearchStrategy[World]:
     """One run or decision with one fault, which matters or not by the run's origin."""
-    runtimes = one([{"identity_ref": None}, {"entity": {"phase": "x"}}, {"entity": {"participants": "person:a"}}])
+    refs = [{"identity_ref": None}, {"identity_ref": {"of": "session:s1", "rev": True}}]
+    runtimes = one([*refs, {"entity": {"phase": "x"}}, {"entity": {"participants": "person:a"}}])
     columns = one([{"status": "paused"}, {"workflow_id": " "}, *[{"created_at": "soon"}] * strict])
     meta = one(_ORIGINS[:3]).map(lambda origin: {"origin": origin})
     odd_run = st.builds(lambda meta, runtime: run("a", vars={"_meta": meta, "_runtime": runtime}), meta, runtimes)
@@ -130,22 +135,33 @@ def damaged_worlds(strict: bool) -> st.SearchStrategy[World]:
     return odd_run.map(lambda odd: ([odd], [])) | bodies.map(lambda body: ([attempt], [decision("auto", body)]))
 
 
-_BAD_DECISIONS = [("run_id", "gone"), ("status", "running"), ("finished_at", None)]
+def inboxes(strict: bool) -> st.SearchStrategy[Document]:
+    """A task is added and done, with a few more events around those two."""
 
+    def events(name: str, key: str, values: list[Any]) -> st.SearchStrategy[Document]:
+        return st.builds(lambda at, value: {**_EVENT, "event": name, "at": at, key: value}, times, one(values))
 
-def _inboxes(strict: bool) -> st.SearchStrategy[Any]:
-    task = {"task_id": _mostly("k1", st.just("k2")), "at": times}
-    added = st.fixed_dictionaries(
-        {"event": st.just("added"), **task, "by": names(strict), "title": one(["", "\u2028"])}
+    added = events("added", "by", [*_NAMES[:4], *["entity:vega@home-7c1e"] * strict])
+    status = events("status", "status", ["done", "pending", "Done"])
+    other = one([{**_EVENT, "event": "note"}, {**_EVENT, "event": "added", "task_id": "k2", "at": TIMES[0]}])
+    more = st.lists(status | added | other, max_size=2)
+    lines = st.builds(
+        lambda before, first, done, after: {"jsonl": [*before, first, done, *after]},
+        _mostly([], more),
+        added,
+        events("status", "by", _NAMES[:2]),
+        more,
     )
-    word = _mostly("done", one(["pending", "parked", "Done"]))
-    status = st.fixed_dictionaries({"event": st.just("status"), **task, "status": word, "by": one(_NAMES[:2])})
-    note = st.just({"event": "note", "task_id": "k1", "status": "done"})
-    events = st.tuples(st.lists(status, max_size=1), added, st.lists(status | status | added | note, max_size=4))
-    lines = events.map(lambda parts: {"jsonl": [*parts[0], parts[1], *parts[2]]})
-    nan = '{"task_id": "k9", "n": NaN}\n'
-    odd = one(["\n", " \r\n", '{"ev\n', "[]\n", '{"task_id": ""}\n', {"base64": "Isc="}, *[nan] * strict])
-    return st.tuples(_mostly("", odd | st.just("\ufeff" * strict)), lines, _mostly("", odd)).map(list)
+    return st.fixed_dictionaries({"manifest.json": _MANIFESTS, "task_inbox.jsonl": lines})
+
+
+def _damaged_inboxes(strict: bool) -> st.SearchStrategy[Document]:
+    sound = {"jsonl": [{**_EVENT, "event": name, "at": TIMES[0]} for name in ("added", "status")]}
+    odd = [" \r\n", '{"ev\n', "[]\n", '{"task_id": ""}\n', {"base64": "Isc="}, *[_NAN] * strict]
+    contents = [*([line, sound] for line in odd), *([sound, line] for line in odd)]
+    return st.fixed_dictionaries(
+        {"manifest.json": _MANIFESTS, "task_inbox.jsonl": one([*contents, *[["\ufeff", sound], {"dir": []}] * strict])}
+    )
 
 
 def _archives(strict: bool) -> st.SearchStrategy[Any]:
@@ -159,15 +175,12 @@ def _archives(strict: bool) -> st.SearchStrategy[Any]:
 
 def homes(strict: bool) -> st.SearchStrategy[Document]:
     """The files of a home, with one thing of interest."""
-    older = {"json": {**MANIFEST, "entity_id": "entity:vega@home-7c1e"}}
-    manifests = one([{"json": MANIFEST}, older])
     lacking = [{"json": {**MANIFEST, key: " "}} for key in MANIFEST]
     record = {"schema_version": 1, "rev": 3, "voice": None, "set_at": TIMES[0], "set_by": "default"}
     identity = {"json": {**record, "avatar": {"style": "halo", "color": "#aa3344", "source": "default"}}}
     return st.one_of(
-        st.fixed_dictionaries({"manifest.json": manifests, "task_inbox.jsonl": _inboxes(strict)}),
-        st.fixed_dictionaries({"manifest.json": manifests, "work_order.done.md": _archives(strict)}),
-        st.fixed_dictionaries({"manifest.json": manifests, "task_inbox.jsonl": _inboxes(strict)}),
-        st.fixed_dictionaries({"manifest.json": manifests, "identity.json": one([identity, "{"])})
-        | st.fixed_dictionaries({"manifest.json": one([*lacking, "[]", "{", {"base64": "/w=="}, None])}),
+        st.fixed_dictionaries({"manifest.json": _MANIFESTS, "work_order.done.md": _archives(strict)}),
+        _damaged_inboxes(strict),
+        st.fixed_dictionaries({"manifest.json": _MANIFESTS, "identity.json": one([identity, "{"])}),
+        st.fixed_dictionaries({"manifest.json": one([*lacking, "[]", "{", {"base64": "/w=="}, None])}),
     )
