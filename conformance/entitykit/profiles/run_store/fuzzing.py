@@ -23,7 +23,10 @@ _TOKENS = ("input_tokens", "prompt_tokens", "output_tokens", "completion_tokens"
 
 
 def scripts(capabilities: Collection[str], strict: bool) -> st.SearchStrategy[list[Step]]:
-    stores = st.builds(_store_script, st.just(capabilities), _several(8), _several(40), st.booleans(), st.booleans())
+    # A script that knows only one of the optional queries asks it often enough to meet its edges.
+    queries = made.optional_queries(capabilities)
+    focused = st.sampled_from([capabilities, *({*capabilities} - {*queries} | {name} for name in queries)])
+    stores = st.builds(_store_script, focused, _several(8), _several(40), st.booleans(), st.booleans())
     ledgers = st.builds(_ledger_script, st.just(capabilities), st.just(strict), _several(12), _several(14))
     parts = {"runs": stores, "ledger": ledgers, "attribution": st.builds(_session_script, _several(20))}
     offered = [part for name, part in parts.items() if name in capabilities]

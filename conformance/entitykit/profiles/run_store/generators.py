@@ -80,8 +80,12 @@ _QUERIES: dict[str, Callable[[Random], Json]] = {
 }
 
 
+def optional_queries(capabilities: Collection[str]) -> list[str]:
+    return [name for name in _QUERIES if name in capabilities]
+
+
 def any_query(random: Random, capabilities: Collection[str]) -> Call:
-    """The index and `load` are asked most."""
-    names = [*["list_run_index"] * 6, *["load"] * 3, *(name for name in _QUERIES if name in capabilities)]
-    name = random.choice(names)
+    """Half of them are the optional queries, however few of those there are."""
+    required = ["list_run_index", "list_run_index", "load"]
+    name = random.choice(random.choice([required, optional_queries(capabilities) or required]))
     return f"store.{name}", _QUERIES[name](random)
