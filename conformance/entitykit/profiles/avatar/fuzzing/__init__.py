@@ -1,7 +1,7 @@
 """What the fuzzer generates for `avatar`: a network, and calls that are bent in some way."""
 
-from collections.abc import Collection, Iterable
-from typing import Any
+from collections.abc import Collection, Sequence
+from typing import Any, TypeVar
 
 from hypothesis import strategies as st
 
@@ -11,25 +11,31 @@ from entitykit.profiles.avatar.fuzzing import calls, families
 from entitykit.profiles.avatar.network import FAILS, HOME, KID, LAUNCHES, ROOT, network
 from entitykit.wire.messages import Outcome
 
+T = TypeVar("T")
+
 _PROSE = {"$regex": ".+"}
 _INVALID = {"status": "failed", "error_code": "INVALID_ARGUMENT", "message": _PROSE}
 _AFTER_ADMISSION = ("launch_refused", "outside_network", "already_exists")
 
 
 def scripts(capabilities: Collection[str], strict: bool) -> st.SearchStrategy[list[Step]]:
-    """A script draws from every table, and each draw shrinks to nothing in one move."""
-    quiet = _joined(map(_at_most_one, calls.quiet(capabilities, strict)))
-    shared = quiet.map(lambda steps: [{"write": network(FAILS)}, *steps] if steps else [])
-    birth = _at_most_one([]) | families.births(capabilities, strict)
-    return _joined([shared, *map(_at_most_one, calls.staged(capabilities)), birth]).filter(bool)
+    """A script takes one entry of each table, or none, and perhaps a whole spawn."""
+    quiet, staged = calls.quiet(capabilities, strict), calls.staged(capabilities)
 
+    def script(choices: bytes) -> list[Step]:
+        remaining = iter(choices)
 
-def _at_most_one(table: calls.Table) -> st.SearchStrategy[list[Step]]:
-    return st.sampled_from([[], *table])
+        def pick(options: Sequence[T]) -> T:
+            return options[next(remaining) % len(options)]
 
+        steps = [step for table in quiet for step in pick([[], *table])]
+        steps = [{"write": network(FAILS)}, *steps] if steps else []
+        steps += [step for table in staged for step in pick([[], *table])]
+        return steps + families.birth(pick, capabilities, strict) if pick([False, True]) else steps
 
-def _joined(parts: Iterable[st.SearchStrategy[list[Step]]]) -> st.SearchStrategy[list[Step]]:
-    return st.tuples(*parts).map(lambda drawn: [step for steps in drawn for step in steps])
+    # All choices are one draw: given many, Hypothesis follows each script with five that repeat most of it.
+    size = len(quiet) + len(staged) + 1 + families.PICKS
+    return st.binary(min_size=size, max_size=size).map(script).filter(bool)
 
 
 def expectations(step: Step, outcome: Outcome, strict: bool) -> list[Step]:

@@ -1,10 +1,9 @@
-"""A strategy for whole spawns. The reference's answer says nothing of files, so each trait carries its own."""
+"""Whole spawns. The reference's answer says nothing of files, so each trait carries its own."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
+from itertools import product
 from typing import Any
-
-from hypothesis import strategies as st
 
 from entitykit.cases.steps import Step
 from entitykit.profiles.avatar.network import (
@@ -20,6 +19,9 @@ from entitykit.profiles.avatar.network import (
     request,
     spawning,
 )
+
+PICKS = 9
+"""The most choices that `birth` makes."""
 
 _ABSENT = "${absent}"
 _EMPTY = {"$oneOf": ["", _ABSENT]}
@@ -100,8 +102,8 @@ def _comment(comment: str | None, capabilities: Collection[str]) -> _Trait:
     return _Trait(_lost(old_texts), files={_PSYCHE: ({"json": given}, {"json": passed_on})})
 
 
-def _children() -> st.SearchStrategy[tuple[str, dict[str, Any]]]:
-    """A child's script, and what its ledger row must hold."""
+def _children() -> list[tuple[str, dict[str, Any]]]:
+    """Scripts for the child, each with what its ledger row must hold."""
 
     def failing(code: int, letter: str, size: int) -> tuple[str, dict[str, Any]]:
         count = size // len(letter.encode())
@@ -112,10 +114,8 @@ def _children() -> st.SearchStrategy[tuple[str, dict[str, Any]]]:
         return f"{script}; exit {code}", {"boot_status": "failed", "boot_error": told}
 
     booting = [BOOTS, f": > {HEARTBEAT}; exec sleep 5"]
-    sizes = st.sampled_from([10, 2000, 2001, 3000])
-    return st.builds(failing, st.integers(0, 1), st.sampled_from("xé"), sizes) | st.sampled_from(
-        [(script, {"boot_status": "ok", "boot_error": _ABSENT}) for script in booting]
-    )
+    failures = [failing(*failure) for failure in product((0, 1), "xé", (10, 2000, 2001))]
+    return failures + [(script, {"boot_status": "ok", "boot_error": _ABSENT}) for script in booting]
 
 
 def _side(traits: list[_Trait], index: int) -> tuple[dict[str, Any], ...]:
@@ -124,18 +124,17 @@ def _side(traits: list[_Trait], index: int) -> tuple[dict[str, Any], ...]:
     return tuple({key: pair[index] for members in part for key, pair in members.items()} for part in parts)
 
 
-@st.composite
-def births(draw: st.DrawFn, capabilities: Collection[str], strict: bool) -> list[Step]:
-    kind = draw(st.sampled_from(["shallow", "deep"]))
-    comment = draw(st.sampled_from([None, " A note. "]))
-    mission = draw(st.sampled_from([MISSION, f"{MISSION} {{name}}\u2028星"]))
-    script, boot = draw(_children())
-    earlier = draw(st.sampled_from(["", "{}\n", '{"ts": 1']))
+def birth(pick: Callable[[Sequence[Any]], Any], capabilities: Collection[str], strict: bool) -> list[Step]:
+    kind = pick(["shallow", "deep"])
+    comment = pick([None, " A note. "])
+    mission = pick([MISSION, f"{MISSION} {{name}}\u2028星"])
+    script, boot = pick(_children())
+    earlier = pick(["", "{}\n", '{"ts": 1'])
     traits = [_identity(), _belongings(kind == "deep", strict), _comment(comment, capabilities)]
-    traits += [draw(st.sampled_from(_presets())), draw(st.sampled_from(_env_files()))]
+    traits += [pick(_presets()), pick(_env_files())]
 
     init, manifest, files = _side(traits, 0)
-    mark = draw(st.sampled_from(["", "\ufeff"])) if strict else ""
+    mark = pick(["", "\ufeff"]) if strict else ""
     files["init.json"] = [mark, {"json": {**init, "manifest": manifest}}]
     parents_files = {f"{PARENT}/{name}": content for name, content in files.items()}
     params = request(HOME, spawning(f" {mission}\n", type=kind, comment=comment))
@@ -147,7 +146,7 @@ def births(draw: st.DrawFn, capabilities: Collection[str], strict: bool) -> list
     row = {"name": "kid", "working_dir": "kid", "mission": f" {mission}\n", "type": kind, **boot}
     rows = [{"$has": row | {"ts": {"$between": [1e9, 1e10]}}}]
     if "admission" in capabilities:
-        endpoint = draw(st.booleans())
+        endpoint = pick([False, True])
         params["admission"] = {"state": "granted", "reason_code": "r", "audit_id": None, "child_endpoint": endpoint}
         files[".lingtai-derived-child.json"] = {"json": {"$type": "object"}} if endpoint else None
         rows.insert(0, {"$has": {"state": "granted"}})
