@@ -13,6 +13,7 @@ from entitykit.wire.messages import Outcome
 
 _HOME = "${home}"
 _PLAIN_HOME = {"manifest.json": {"json": MANIFEST}}
+_NO_RUNS: made.World = ([], [])
 _ONE_RUN: made.World = ([run("a")], [])
 _MANY_RUNS: made.World = ([run(f"r{number}", number) for number in range(101)], [])
 _ANY_TEXT = {"$type": "string"}
@@ -36,8 +37,6 @@ def _of_session(session_id: str, world: made.World, since: str | None, store: Do
 
 def _with_verdicts(steps: list[Step]) -> list[Step]:
     """An archive names nobody, so its verdicts take the place of the acquaintances."""
-    if "work_order.done.md" not in steps[0]["write"]:
-        return steps
     return [*steps[:-1], {"call": "read_work_order_verdicts", "params": {"home": _HOME}}]
 
 
@@ -48,15 +47,16 @@ def scripts(capabilities: Collection[str], strict: bool) -> st.SearchStrategy[li
     odd_stores = st.sampled_from([{}, *({"store": name} for name in broken)])
     odd_sinces = st.sampled_from([None, *["yesterday", ""] * strict])
     plain_home, no_store, one_run = st.just(_PLAIN_HOME), st.just(Document()), st.just(_ONE_RUN)
-    of_home = st.builds(_of_entity, made.homes(strict), st.just(([], [])) | one_run, made.sinces, no_store)
-    if "verdicts" in capabilities:
-        of_home = of_home.map(_with_verdicts)
+    no_runs = st.just(_NO_RUNS)
+    of_archive = st.builds(_of_entity, made.archives(strict), no_runs, st.none(), no_store)
     return st.one_of(
         st.builds(_of_entity, plain_home, worlds, made.sinces, stores),
         st.builds(_of_session, st.just("s1"), worlds, made.sinces, stores),
-        of_home,
-        st.builds(_of_entity, made.inboxes(strict), st.just(([], [])), made.sinces, no_store),
         st.builds(_of_entity, plain_home, made.plain_worlds(strict), st.none(), no_store),
+        st.builds(_of_entity, made.inboxes(strict), no_runs, made.sinces, no_store),
+        of_archive.map(_with_verdicts) if "verdicts" in capabilities else of_archive,
+        st.builds(_of_entity, made.homes(), one_run, st.none(), no_store),
+        st.builds(_of_entity, made.damaged_inboxes(strict), no_runs, st.none(), no_store),
         st.builds(_of_entity, plain_home, made.damaged_worlds(strict), st.none(), no_store),
         st.builds(
             _of_session, st.sampled_from(["s1", " s1 ", " "]), one_run | st.just(_MANY_RUNS), odd_sinces, odd_stores

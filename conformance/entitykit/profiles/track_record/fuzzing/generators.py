@@ -155,7 +155,7 @@ def inboxes(strict: bool) -> st.SearchStrategy[Document]:
     return st.fixed_dictionaries({"manifest.json": _MANIFESTS, "task_inbox.jsonl": lines})
 
 
-def _damaged_inboxes(strict: bool) -> st.SearchStrategy[Document]:
+def damaged_inboxes(strict: bool) -> st.SearchStrategy[Document]:
     sound = {"jsonl": [{**_EVENT, "event": name, "at": TIMES[0]} for name in ("added", "status")]}
     odd = [" \r\n", '{"ev\n', "[]\n", '{"task_id": ""}\n', {"base64": "Isc="}, *[_NAN] * strict]
     contents = [*([line, sound] for line in odd), *([sound, line] for line in odd)]
@@ -164,23 +164,30 @@ def _damaged_inboxes(strict: bool) -> st.SearchStrategy[Document]:
     )
 
 
-def _archives(strict: bool) -> st.SearchStrategy[Any]:
-    rule = _mostly("\n\n---\n", one(["\r\n\r\n---\r\n", "\r\r---\r", "\n---\n", "\n \n---\n", "\n\n----\n", "\n\n"]))
-    stamp = times | _mostly(TIMES[0], one(["soon", *["2026-12-01"] * strict]))
-    rest = one([" done: ok", " blocked: no"]) | one([" DONE:", "  Blocked: [x] y ", "done:", " done", " not done:"])
-    orders = st.builds("Do{}[{}]{}\n".format, rule, stamp, rest)
-    runs_of_orders = st.builds(lambda text, count: text * count, orders, _mostly(1, one([2, 4, 6, 20])))
-    return st.lists(runs_of_orders | _mostly("", st.just({"base64": "/wo="})), min_size=1, max_size=3)
+def archives(strict: bool) -> st.SearchStrategy[Document]:
+    """Many sound verdicts, or one after them whose rule, time or words are unusual."""
+    order = "Do{}[{}]{}\n".format
+    rule, time, rest = "\n\n---\n", TIMES[0], " done: ok"
+    rules = ["\r\n\r\n---\r\n", "\r\r---\r", "\n---\n", "\n \n---\n", "\n\n----\n"]
+    odd = [
+        *(order(each, time, rest) for each in rules),
+        *(order(rule, each, rest) for each in ["soon", *["2026-12-01"] * strict]),
+        *(order(rule, time, each) for each in [" DONE:", "  Blocked: [x] Y ", "done:", " done", " not done:"]),
+        {"base64": "/wo="},
+    ]
+    done, blocked = order(rule, TIMES[3], rest), order(rule, TIMES[2], " blocked: no")
+    counts = one([0, 1, 2, 4, 6, 20])
+    sound = st.builds(lambda successes, failures: done * successes + blocked * failures, counts, counts)
+    contents = one(odd).map(lambda last: [done, last]) | sound
+    return contents.map(lambda content: {"manifest.json": {"json": MANIFEST}, "work_order.done.md": content})
 
 
-def homes(strict: bool) -> st.SearchStrategy[Document]:
-    """The files of a home, with one thing of interest."""
+def homes() -> st.SearchStrategy[Document]:
+    """A manifest and an identity, sound or not."""
     lacking = [{"json": {**MANIFEST, key: " "}} for key in MANIFEST]
     record = {"schema_version": 1, "rev": 3, "voice": None, "set_at": TIMES[0], "set_by": "default"}
     identity = {"json": {**record, "avatar": {"style": "halo", "color": "#aa3344", "source": "default"}}}
     return st.one_of(
-        st.fixed_dictionaries({"manifest.json": _MANIFESTS, "work_order.done.md": _archives(strict)}),
-        _damaged_inboxes(strict),
         st.fixed_dictionaries({"manifest.json": _MANIFESTS, "identity.json": one([identity, "{"])}),
         st.fixed_dictionaries({"manifest.json": one([*lacking, "[]", "{", {"base64": "/w=="}, None])}),
     )
