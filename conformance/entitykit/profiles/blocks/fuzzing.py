@@ -35,7 +35,10 @@ _OPENINGS_OF_TIER_1 = (
 _OPENINGS_OF_TIER_2 = ("", "seed_active", "propose propose", "seed_active rollback:0", "seed_active propose propose")
 
 _storable = awkward_text().map(lambda text: text.replace("\0", ""))
-_contents = st.sampled_from(["a", "b", "c"]) | st.sampled_from(["", "a ", "A", "e\u0301", "007"]) | _storable
+# Mostly the texts of the openings, or nearly. The hash of "39" begins with a zero.
+_contents = st.sampled_from([*"ababc", "a ", "b ", "A", "B", "", "e\u0301", "007", "39", None]).flatmap(
+    lambda text: _storable if text is None else st.just(text)
+)
 _rationales = st.sampled_from(["why", None, "", "\U0001f600" * 121])
 
 _OTHER_SCOPES: list[Params] = [
@@ -66,14 +69,11 @@ def scripts(draw: st.DrawFn, capabilities: Collection[str], strict: bool) -> lis
     dated = strict and "clock" in capabilities and draw(st.sampled_from([False, False, False, True]))
     steps = [_opening_step(scope, number, word, dated) for number, word in enumerate(opening)]
 
-    methods = ["seed_active", "propose", "propose", "consent", "consent", "reject", "rollback", "rollback"]
-    methods += ["veto"] if "veto" in capabilities else []
-    calls = [
-        *(_writes(scope, method, opening, strict) for method in methods),
-        *(_reads(scope, name) for name in _READS),
-    ]
+    usual = ("consent", "consent", "reject") if block_key in _TIER_1 else ("veto", "veto")
+    methods = ["propose", "propose", "rollback", "seed_active", *usual, "consent", "veto"]
+    calls = [_writes(scope, name, opening, strict) for name in methods if name != "veto" or "veto" in capabilities]
     calls += [_tool_calls(scope)] if "tool" in capabilities else []
-    steps += draw(st.lists(st.sampled_from(calls).flatmap(lambda call: call), min_size=1, max_size=3))
+    steps += draw(st.lists(st.sampled_from(calls).flatmap(lambda call: call), min_size=1, max_size=5))
     steps.append(draw(_reads(scope, draw(st.sampled_from(_READS)))))
 
     # For each id that the reference makes, `expectations` enters here the template that gives the target's.
@@ -129,9 +129,9 @@ def _reads(scope: Params, method: str) -> st.SearchStrategy[Step]:
 
 
 def _twists(params: Params, twists: Sequence[Params]) -> st.SearchStrategy[Params]:
-    """Half of the time, one of the twists that fit."""
+    """One time in three, one of the twists that fit."""
     fitting = [twist for twist in twists if twist.keys() <= params.keys()]
-    return st.sampled_from([{}] * len(fitting) + fitting)
+    return st.sampled_from([{}] * 2 * len(fitting) + fitting)
 
 
 @st.composite
