@@ -500,6 +500,13 @@ _LAUNCH = [
     racy("stdout is inherited", "AV-DETACHED", BOOT, "            stdout=subprocess.DEVNULL,\n", ""),
     racy("stdin is a pipe", "AV-DETACHED", BOOT, "stdin=subprocess.DEVNULL", "stdin=subprocess.PIPE"),
     racy(
+        "children are ended at exit",
+        "AV-DETACHED",
+        SPAWN,
+        _RELEASE,
+        _RELEASE + '    __import__("atexit").register(process.kill)\n',
+    ),
+    racy(
         "the child is ended after its boot", "AV-DETACHED", SPAWN, _RELEASE, "    process.kill()\n    process.wait()\n"
     ),
     fault(

@@ -35,15 +35,19 @@ def _expect_alive(trial: Trial, when: str) -> None:
     """The child must still answer a ping, and be able to write to stdout and stderr."""
     kid = trial.home.path / KID
     (kid / "ping").touch()
-    trial.wait_until(lambda: (kid / "pong").exists() or _has_ended(kid), "the child to answer")
+    trial.wait_until(lambda: (kid / "pong").exists() or _has_ended(_pid(kid)), "the child to answer")
     if not (kid / "pong").exists():
         raise Failure(f"the child was dead {when}")
     expect((kid / STDERR).read_text(), "alive\n", f"what the child logged {when} is not in {STDERR}")
 
 
-def _has_ended(kid: Path) -> bool:
+def _pid(kid: Path) -> int:
+    return int((kid / "pid").read_text())
+
+
+def _has_ended(pid: int) -> bool:
     try:
-        return psutil.Process(int((kid / "pid").read_text())).status() == psutil.STATUS_ZOMBIE
+        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return True
 
@@ -94,10 +98,23 @@ def detached(trial: Trial) -> None:
     for stream in ("stdin", "stdout"):
         if (kid / stream).exists():
             raise Failure(f"the child's {stream} is not the null device")
-    if not _has_ended(kid) and os.getsid(int((kid / "pid").read_text())) == os.getsid(parent.connection.pid):
+    if not _has_ended(_pid(kid)) and os.getsid(_pid(kid)) == os.getsid(parent.connection.pid):
         raise Failure("the child is in its parent's session")
     parent.kill()
     _expect_alive(trial, "after its parent was killed")
+
+
+@procedure("avatar/parent-exits", "The parent can exit and leave its child", ["AV-DETACHED"], added="1.0", waits=True)
+def parent_exits(trial: Trial) -> None:
+    """After a spawn the runner closes the adapter's stdin. It must exit without waiting for the child, or ending it."""
+    parent = trial.process(fresh=True)
+    _booted(trial, parent, f"echo $$ > pid; : > {HEARTBEAT}; {_ANSWER_PING}")
+    parent.connection.end_input()
+    try:
+        trial.wait_until(lambda: _has_ended(parent.connection.pid), "the adapter to exit; does it wait for its child?")
+    finally:
+        parent.connection.kill()
+    _expect_alive(trial, "after its parent had exited")
 
 
 @procedure("avatar/environment", "The child inherits the environment", ["AV-ENVIRONMENT"], added="1.0")
