@@ -1,10 +1,11 @@
 """Judges mechanical mutants of the reference by the conformance suite alone.
 
-python -m conformance.benchmarks.detection.mutants [PROFILE...] [--survivors] [--file TEXT]
+python -m conformance.benchmarks.detection.mutants [PROFILE...] [--resume] [--survivors]
 """
 
 import argparse
 import json
+import random
 from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
 
@@ -31,7 +32,7 @@ class Judge:
         self._catches: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
 
     def blame(self, mutant: Mutant) -> str | None:
-        """The requirement that the mutant fails, `error` if it dies or hangs, or None if it survives."""
+        """The requirement that the mutant fails, how else it went wrong, or None if it survives."""
         place = (mutant.file, mutant.function)
         running = {case.id for line in mutant.statement for case in self._covering.get((mutant.file, str(line)), [])}
         cases = self._likeliest_first([case for case in self.cases if case.id in running or not mutant.function], place)
@@ -42,9 +43,9 @@ class Judge:
                 for case in cases:
                     if problem := judge(case, pool).problem:
                         self._catches[place][case.id] += 1
-                        return problem.requirement or "error"
+                        return problem.requirement or problem.kind
         except CannotRun:
-            return "error"
+            return "no greeting"
         return None
 
     def _likeliest_first(self, cases: list[Case], place: tuple[str, str]) -> list[Case]:
@@ -59,18 +60,31 @@ class Judge:
         return sorted(cases, key=rank)
 
 
-def measure(profile: str, *, survivors_only: bool, file: str, jobs: int) -> bool:
+def measure(profile: str, *, resume: bool, survivors: bool, jobs: int) -> bool:
+    """Results are kept even when the run is interrupted. Mutants go in a shuffled order, so any part is a sample."""
     path = RESULTS / f"{profile}.json"
-    earlier = json.loads(path.read_text()) if path.exists() else {}
-    everyone = list(mutants(profile))
-    chosen = [m for m in everyone if file in m.file and not (survivors_only and (earlier.get(m.key) or m.unobservable))]
-    with ThreadPoolExecutor(jobs) as executor:
-        fresh = dict(zip(map(id, chosen), executor.map(Judge(profile).blame, chosen), strict=True))
-    blamed = [(m, fresh.get(id(m), earlier.get(m.key))) for m in everyone if id(m) in fresh or m.key in earlier]
-    RESULTS.mkdir(parents=True, exist_ok=True)
-    # Two mutants may share a key; the survivor's entry is written last, and stands.
-    path.write_text(json.dumps({m.key: blame for m, blame in sorted(blamed, key=lambda pair: not pair[1])}, indent=0))
-    return _report(profile, blamed)
+    blames = json.loads(path.read_text()) if (resume or survivors) and path.exists() else {}
+    repeats: Counter[str] = Counter()
+    everyone = {}
+    for mutant in mutants(profile):
+        repeats[mutant.key] += 1
+        everyone[mutant.key + " (again)" * (repeats[mutant.key] - 1)] = mutant
+    retried = {
+        name for name, mutant in everyone.items() if survivors and not blames.get(name) and not mutant.unobservable
+    }
+    pending = [name for name in everyone if name not in blames or name in retried]
+    random.Random(0).shuffle(pending)
+    if pending:
+        judge = Judge(profile)
+        executor = ThreadPoolExecutor(jobs)
+        try:
+            for name, blame in zip(pending, executor.map(judge.blame, map(everyone.get, pending)), strict=True):
+                blames[name] = blame
+        finally:
+            RESULTS.mkdir(parents=True, exist_ok=True)
+            path.write_text(json.dumps(blames, indent=0))
+            executor.shutdown(cancel_futures=True)
+    return _report(profile, [(mutant, blames[name]) for name, mutant in everyone.items()])
 
 
 def _report(profile: str, blamed: list[tuple[Mutant, str | None]]) -> bool:
@@ -84,6 +98,7 @@ def _report(profile: str, blamed: list[tuple[Mutant, str | None]]) -> bool:
     observable = caught + len(survivors)
     print(
         f"{profile}: {len(blamed)} mutants, {caught} caught ({caught / len(blamed):.1%} raw); "
+        f"{sum(blame == 'timeout' for _, blame in blamed)} of those by a timeout; "
         f"{len(blamed) - observable} unobservable, {len(survivors)} survivors ({caught / observable:.1%}); "
         f"MUSTs that no fault or mutant fails: {', '.join(never_failed) or 'none'}",
         flush=True,
@@ -94,12 +109,12 @@ def _report(profile: str, blamed: list[tuple[Mutant, str | None]]) -> bool:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("profiles", nargs="*", metavar="PROFILE", default=PROFILES)
-    parser.add_argument("--survivors", action="store_true", help="rerun only new mutants and the last run's survivors")
-    parser.add_argument("--file", default="", help="rerun only the files with this in their path")
+    parser.add_argument("--resume", action="store_true", help="run only the mutants that have no result yet")
+    parser.add_argument("--survivors", action="store_true", help="run those, and the last run's survivors again")
     parser.add_argument("--jobs", type=int, default=3)
     options = parser.parse_args()
     passed = [
-        measure(profile, survivors_only=options.survivors, file=options.file, jobs=options.jobs)
+        measure(profile, resume=options.resume, survivors=options.survivors, jobs=options.jobs)
         for profile in options.profiles
     ]
     raise SystemExit(not all(passed))

@@ -14,7 +14,8 @@ REFERENCE = Path(entitykit_ref.__file__).parent
 
 # The limit on memory stops a mutant that allocates without end.
 _START = """\
-import resource, sys
+import os, resource, sys
+os.chdir(sys.argv[1])
 resource.setrlimit(resource.RLIMIT_DATA, (4 << 30, 4 << 30))
 sys.path[0] = sys.argv[1]
 {prologue}

@@ -17,6 +17,8 @@ from entitykit.wire.target import DEFAULT_TIMEOUT, Target
 # Far from UTC, so that code which uses local time gives itself away.
 _TIME_ZONE = "Pacific/Kiritimati"
 _GRACE = 1.0
+_FIRST_START = 5.0
+"""Starting takes longer than answering, so a shorter reply timeout does not bind the greeting."""
 
 
 class Pool:
@@ -38,7 +40,7 @@ class Pool:
 
     def __enter__(self) -> "Pool":
         try:
-            connection, self.greeting = self._start(self.timeout)
+            connection, self.greeting = self._start(max(self.timeout, _FIRST_START))
         except AdapterFault as fault:
             self.close()
             lines = [f"no greeting from {self.target.label}: {fault}", fault.fix]
