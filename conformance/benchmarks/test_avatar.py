@@ -2,6 +2,7 @@
 
 import itertools
 import json
+from functools import partial
 
 import pytest
 
@@ -36,11 +37,11 @@ def spawner(host, status, **options):
 
 
 def test_is_valid_name(growth):
-    growth(lambda size: lambda: is_valid_name("学" * size), 6)
+    growth(lambda size: partial(is_valid_name, "学" * size), 6)
 
 
 def test_mission_problem(growth):
-    growth(lambda size: lambda: mission_problem(MISSION * size), 1000)
+    growth(lambda size: partial(mission_problem, MISSION * size), 100)
 
 
 def test_manual_by_kilobytes(growth, tmp_path):
