@@ -13,6 +13,7 @@ import pytest
 
 ROOT = Path(__file__).parents[2]
 EXAMPLES = ROOT / "conformance" / "examples"
+FINDINGS = ROOT / ".cache" / "findings"
 ENTITYKIT = [sys.executable, "-m", "entitykit"]
 
 
@@ -56,6 +57,19 @@ def entitykit(*arguments, cwd=None, env=None, launcher=ENTITYKIT):
         )
 
 
+def note_finding(release, run):
+    """Keep what a run found in a real release, for the table that ends the test session."""
+    levels = {requirement["id"]: requirement["level"] for requirement in run.report["requirements"]}
+    missed = sorted(run.blamed("failed", "warned", "expected_failure"))
+    columns = [", ".join(name for name in missed if levels[name] == level) or "none" for level in ("MUST", "SHOULD")]
+    counts = (
+        len(run.ids(*statuses)) for statuses in (["passed"], ["failed", "warned", "expected_failure"], ["skipped"])
+    )
+    FINDINGS.mkdir(parents=True, exist_ok=True)
+    (FINDINGS / release).write_text(f"| {release} | {' | '.join(map(str, counts))} | {' | '.join(columns)} |")
+    return run
+
+
 def missing(what):
     """Skip a test that needs `what`; in CI, which installs everything, fail it."""
     if os.environ.get("CI"):
@@ -68,7 +82,7 @@ def program(name):
 
 
 def postgres_dsn():
-    return os.environ.get("ENTITYKIT_POSTGRES") or missing("a PostgreSQL server: set ENTITYKIT_POSTGRES to its DSN")
+    return os.environ.get("ENTITYKIT_POSTGRES") or missing("a PostgreSQL server: set ENTITYKIT_POSTGRES to its URL")
 
 
 def misbehaving(habit):

@@ -11,8 +11,10 @@ def parse_time(text: object) -> datetime | None:
     if not isinstance(text, str) or not (match := _TIME.fullmatch(text)):
         return None
     clock, fraction, offset = match.groups("")
+    if len(fraction) not in (0, 6) or not offset:  # Python 3.10 reads no other form.
+        text = f"{clock}.{fraction[:6]:0<6}{offset or '+00:00'}"
     try:
-        return datetime.fromisoformat(f"{clock}.{fraction[:6]:0<6}{offset or '+00:00'}")
+        return datetime.fromisoformat(text)
     except ValueError:
         return None
 

@@ -46,7 +46,7 @@ def _with_sound_steps(case: Case, path: Path) -> Case:
     assert isinstance(case.run, Script)
     values, pending, seen = case.run.values, list(case.run.steps), set()
     while pending:
-        name = pending.pop().get("do")
+        name = pending.pop().get("do", "")
         if name in values and name not in seen:
             seen.add(name)
             if problem := violation("case-file.json#/$defs/case/properties/steps", values[name]):

@@ -91,13 +91,25 @@ class Search:
         except (Failure, AdapterFault) as error:
             cause = getattr(error, "cause", "")
             raise CannotRun(f"the reference failed, which is a bug of the kit: {error} {cause}\n{script}") from None
-        name = hashlib.sha256(repr(steps).encode()).hexdigest()[:8]
-        result = judge(Case(f"{profile}/fuzz-{name}", profile, _TITLE, (), Script(steps, {}), ""), self._target)
+        result = self._judge(profile, steps)
         if result.status == "passed":
             return
-        found = Finding(steps, result)
+        found = self._cut_short(profile, Finding(steps, result))
         if self.finding is None:
             self._deadline = time.monotonic() + SHRINK_SECONDS
         if self.finding is None or found.size <= self.finding.size:
             self.finding = found
         raise _Disagreement
+
+    def _cut_short(self, profile: str, found: Finding) -> Finding:
+        """The shortest start of the steps that still disagrees. A hang is not worth waiting for again."""
+        hung = found.result.problem and found.result.problem.kind == "timeout"
+        limit = min(len(found.steps), len((self.finding or found).steps))
+        for length in range(1, 1 if hung else limit):
+            if (result := self._judge(profile, found.steps[:length])).problem:
+                return Finding(found.steps[:length], result)
+        return found
+
+    def _judge(self, profile: str, steps: Sequence[Step]) -> CaseResult:
+        name = hashlib.sha256(repr(steps).encode()).hexdigest()[:8]
+        return judge(Case(f"{profile}/fuzz-{name}", profile, _TITLE, (), Script(steps, {}), ""), self._target)

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from entitykit.errors import CannotRun
 from entitykit.inspection.ledger import Ledger
-from entitykit.inspection.model import Problems
+from entitykit.inspection.model import Problem, Problems
 from entitykit.inspection.runs import read_runs
 from entitykit.inspection.snapshot import read_snapshot
 from entitykit_ref.track_record.runs import Run
@@ -26,6 +26,18 @@ class Database:
     problems: Problems
     runs: list[Run] = field(default_factory=list)
     ledger: Ledger = field(default_factory=Ledger)
+    path: Path | None = None
+    """None when there is no file that could be opened."""
+
+    def corruption(self) -> list[Problem]:
+        """Visits the pages that reading the tables does not, such as those of SQLite's own indexes."""
+        if self.path is None:
+            return []
+        check = partial(_quick_check, self.problems.file)
+        try:
+            return read_snapshot(self.path, check, check).found
+        except OSError as error:
+            raise CannotRun(f"{self.problems.file} went away while it was being read: {error}") from None
 
 
 def read_database(home: Path, slug: str) -> Database | None:
@@ -47,6 +59,7 @@ def _read(path: Path) -> Database:
             raise OSError("it is not a regular file")
         in_one, in_two = partial(_in_one_transaction, path.name), partial(_in_two_processes, path.name)
         database = read_snapshot(path, in_two if path.stat().st_size >= TWO_PROCESSES_FROM_BYTES else in_one, in_one)
+        database.path = path
     except OSError as error:
         database = Database(Problems(path.name))
         database.problems.violation(f"cannot be read: {error.strerror or error}")
@@ -61,7 +74,7 @@ def _in_one_transaction(name: str, uri: str) -> Database:
     database = Database(Problems(name))
     with _transaction(uri, database.problems) as connection:
         _add_runs(connection, database)
-        _add_ledger(connection, database)
+        database.ledger.read(connection, _tables(connection))
     return database
 
 
@@ -82,7 +95,7 @@ def _in_two_processes(name: str, uri: str) -> Database:
 def _only_the_ledger(name: str, uri: str) -> Database:
     database = Database(Problems(name))
     with _transaction(uri, database.problems) as connection:
-        _add_ledger(connection, database)
+        database.ledger.read(connection, _tables(connection))
     return database
 
 
@@ -91,12 +104,13 @@ def _add_runs(connection: sqlite3.Connection, database: Database) -> None:
         database.runs += read_runs(connection, database.problems)
 
 
-def _add_ledger(connection: sqlite3.Connection, database: Database) -> None:
-    database.ledger.read(connection, _tables(connection))
-    # Visits the pages that the two passes do not, such as those of SQLite's own indexes.
-    (verdict,) = connection.execute("PRAGMA quick_check(1)").fetchone()
-    if verdict != "ok":
-        database.problems.violation(f"the file is corrupt: {verdict.splitlines()[-1]}")
+def _quick_check(name: str, uri: str) -> Problems:
+    problems = Problems(name)
+    with _transaction(uri, problems) as connection:
+        (verdict,) = connection.execute("PRAGMA quick_check(1)").fetchone()
+        if verdict != "ok":
+            problems.violation(f"the file is corrupt: {verdict.splitlines()[-1]}")
+    return problems
 
 
 def _tables(connection: sqlite3.Connection) -> set[str]:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from entitykit.errors import CannotRun
@@ -29,11 +30,14 @@ def inspect_home(home: Path) -> Inspection:
     found = read_database(home, subject.name.removeprefix("entity:"))
     database = found or Database(Problems(""))
     sources = Sources(database.runs, database.ledger.tokens_of, database.ledger.decisions_of, events, verdicts)
-    record = track_record(subject, sources, individual, on_fault=faults.append)
-    met = acquaintances(subject, database.runs, events, faults.append)
+    with ThreadPoolExecutor(1) as meanwhile:
+        corruption = meanwhile.submit(database.corruption)
+        record = track_record(subject, sources, individual, on_fault=faults.append)
+        met = acquaintances(subject, database.runs, events, faults.append)
     problems = [
         *life.problems,
         *database.problems.found,
+        *corruption.result(),
         *(_problem("violation", error, error.cause, database) for error in faults),
         *(_problem("warning", error, "the last line is torn, and is ignored", database) for error in torn),
         *odd_events(events),

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import TypeVar
 
 _SUFFIXES = ("", "-wal", "-shm", "-journal")
+_WAL_HEADER_BYTES = 32
 _CLOCK_TICK = 0.02
 """After this long, another write gives a file another modification time."""
 
@@ -33,10 +34,12 @@ def read_snapshot(path: Path, read: Callable[[str], T], read_in_one_transaction:
 
 @contextmanager
 def _untouched(path: Path, files: Files) -> Iterator[str]:
-    if "-wal" in files and "-shm" in files:
+    # A log with nothing after its header adds nothing, and a read-only `-shm` would make SQLite retry it in vain.
+    logged = "-wal" in files and files["-wal"][0] > _WAL_HEADER_BYTES
+    if logged and "-shm" in files:
         yield f"{path.as_uri()}?mode=ro&readonly_shm=1"
         return
-    if "-wal" not in files and "-journal" not in files:
+    if not logged and "-journal" not in files:
         yield f"{path.as_uri()}?immutable=1"
         return
     with tempfile.TemporaryDirectory(prefix="entitykit-") as directory:

@@ -1,5 +1,6 @@
 """A home that is in use, crashed, copied or read-only gives the right numbers, and is left as it was."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -148,3 +149,12 @@ def test_each_inspection_beside_a_busy_owner_is_of_one_moment(tmp_path):
         finally:
             writer.kill()
     assert inspect_home(home).violations == 0
+
+
+def test_an_owner_killed_just_after_starting_its_log(tmp_path):
+    home = bare_home(tmp_path, [run("a")], [llm_call("a", USAGE)])
+    crash = "import os, sqlite3, sys; (db := sqlite3.connect(sys.argv[1])).execute('VACUUM'); os._exit(0)"
+    subprocess.run([sys.executable, "-c", crash, home / DATABASE], check=True)
+    os.truncate(home / f"{DATABASE}-wal", 32)
+    before, inspection = contents(home), inspect_home(home)
+    assert (inspection.problems, inspection.track_record.runs, contents(home)) == ([], 1, before)

@@ -3,7 +3,7 @@
 import pytest
 
 from environments import KIT_DEPENDENCIES, environment
-from support import EXAMPLES, entitykit
+from support import EXAMPLES, entitykit, note_finding
 
 pytestmark = pytest.mark.upstream
 
@@ -34,21 +34,21 @@ def check(python, *arguments):
     ],
     ids=["sqlite", "json", "offloading-sqlite", "offloading-json", "observable-ledger"],
 )
-def test_the_stores_of_0_13_conform(arguments, warnings):
-    run = check(with_core(), *arguments)
+def test_the_stores_of_0_13_conform(arguments, warnings, request):
+    run = note_finding(f"AbstractRuntime 0.13.0, {request.node.callspec.id} store", check(with_core(), *arguments))
     assert run.code == 0, run.output
     assert run.blamed("warned") == warnings
     assert {verdict["status"] for verdict in run.report["verdicts"]} == {"safe"}
 
 
 def test_the_in_memory_store_raises_when_listed_during_saves():
-    run = check(with_core(), "stores:memory", "--volatile")
+    run = note_finding("AbstractRuntime 0.13.0, in-memory store", check(with_core(), "stores:memory", "--volatile"))
     assert run.code == 1 and run.ids("failed") == ["run-store/race-saves"]
     assert "dictionary changed size during iteration" in run.words
 
 
 def test_the_store_of_0_5_1_is_told_to_add_session_kind_on_its_first_screen():
-    run = check(bare("0.5.1"), "stores:sqlite")
+    run = note_finding("AbstractRuntime 0.5.1, sqlite store", check(bare("0.5.1"), "stores:sqlite"))
     first_screen = " ".join(" ".join(run.output.splitlines()[:24]).split())
     assert run.code == 1
     assert "1. FAILED RS-SESSION-KIND" in first_screen
@@ -70,6 +70,7 @@ def test_the_reference_s_stores_work_with_the_models_of_0_5_1():
 def test_the_runtime_of_0_13_starts_a_discussion_as_a_chat():
     options = ["--profile", "run-store", "--strict", "--baseline", EXAMPLE / "baseline.json"]
     run = entitykit("check", *options, "--", with_core(), EXAMPLE / "runtime_adapter.py")
+    note_finding("AbstractRuntime 0.13.0, session attribution", run)
     assert run.code == 0, run.output
     assert run.blamed("expected_failure") == {"RS-NO-KIND", "RS-NO-INDEX"}
     assert "run-store/start-without-kind" in run.ids("expected_failure")

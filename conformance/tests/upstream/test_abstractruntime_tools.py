@@ -3,7 +3,7 @@
 import pytest
 
 from environments import environment
-from support import EXAMPLES, entitykit
+from support import EXAMPLES, entitykit, note_finding
 
 pytestmark = pytest.mark.upstream
 
@@ -18,7 +18,7 @@ def check(*options):
 
 
 def test_it_fails_just_the_rules_that_were_fixed_later():
-    run = check()
+    run = note_finding("AbstractRuntime 0.13.0, tool failures", check())
     assert (run.code, run.blamed("failed"), run.blamed("warned")) == (1, FIXED_IN_0_18, HARDENING)
     assert run.ids("errored", "skipped") == []
 

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from environments import environment
-from support import EXAMPLES, entitykit
+from support import EXAMPLES, entitykit, note_finding
 
 pytestmark = pytest.mark.upstream
 
@@ -25,7 +25,7 @@ def check(*options):
 
 @pytest.fixture(scope="module")
 def run():
-    return check("--strict", "--baseline", EXAMPLE / "baseline.json")
+    return note_finding("LingTai 0.19.3", check("--strict", "--baseline", EXAMPLE / "baseline.json"))
 
 
 def test_the_baseline_lists_exactly_its_failures(run):

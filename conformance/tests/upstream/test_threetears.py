@@ -1,13 +1,10 @@
 """The kit's verdict on the released `3tears-agent-identity`, on PostgreSQL."""
 
-from urllib.parse import urlsplit
-from uuid import uuid4
-
-import psycopg
 import pytest
 
+from databases import scratch_database
 from environments import environment
-from support import EXAMPLES, entitykit, postgres_dsn
+from support import EXAMPLES, entitykit, note_finding
 
 pytestmark = pytest.mark.upstream
 
@@ -29,12 +26,8 @@ DEFECTS = {
 
 @pytest.fixture(scope="module")
 def database():
-    """The URL of a database that is dropped afterwards, with the schemas that the cases leave."""
-    name, server = f"threetears_{uuid4().hex}", postgres_dsn()
-    with psycopg.connect(server, autocommit=True) as connection:
-        connection.execute(f"CREATE DATABASE {name}")
-        yield urlsplit(server)._replace(path=name).geturl()
-        connection.execute(f"DROP DATABASE {name} WITH (FORCE)")
+    with scratch_database() as url:
+        yield url
 
 
 def check(database, release, *options, siblings=None):
@@ -50,7 +43,8 @@ def release(request):
 
 @pytest.fixture(scope="module")
 def run(database, release):
-    return check(database, release, "--strict", "--baseline", EXAMPLE / f"baseline-{release}.json")
+    run = check(database, release, "--strict", "--baseline", EXAMPLE / f"baseline-{release}.json")
+    return note_finding(f"3tears-agent-identity {release}", run)
 
 
 @pytest.fixture

@@ -101,8 +101,11 @@ def run_from_dict(members: Mapping[str, Any]) -> RunState:
     return RunState(**{**members, "status": RunStatus(members["status"]), "waiting": waiting})
 
 
+_MAPPINGS = (dict, Mapping)  # Testing for `dict` first is several times quicker.
+
+
 def mapping_at(value: object, *path: str) -> Mapping[str, Any] | None:
     """The mapping that `path` leads to; None when anything on the way is no mapping."""
     for key in path:
-        value = value.get(key) if isinstance(value, Mapping) else None
-    return value if isinstance(value, Mapping) else None
+        value = value.get(key) if isinstance(value, _MAPPINGS) else None
+    return value if isinstance(value, _MAPPINGS) else None

@@ -25,6 +25,7 @@ CREATE INDEX IF NOT EXISTS runs_by_session ON runs (session_id, session_kind) WH
 CREATE INDEX IF NOT EXISTS runs_by_parent ON runs (parent_run_id) WHERE parent_run_id IS NOT NULL;
 CREATE INDEX IF NOT EXISTS runs_by_deadline ON runs (deadline) WHERE deadline IS NOT NULL;
 CREATE INDEX IF NOT EXISTS runs_by_event ON runs (event_key) WHERE event_key IS NOT NULL;
+CREATE INDEX IF NOT EXISTS runs_by_automation ON runs (automation_id, updated_at) WHERE automation_id IS NOT NULL;
 CREATE INDEX IF NOT EXISTS runs_by_occurrence ON runs (automation_id, role, occurrence_index, created_at, run_id)
     WHERE automation_id IS NOT NULL;
 """
@@ -124,7 +125,8 @@ class SqliteRunStore:
         return self._runs(f"event_key {_IN_LIST} {_NEWEST}", json.dumps(wait_keys), limit)
 
     def list_event_waiters_by_prefix(self, *, prefix: str, limit: int = 100) -> list[RunState]:
-        return self._runs(f"event_key >= ? AND instr(event_key, ?) = 1 {_NEWEST}", prefix, prefix, limit)
+        starts_with = "event_key >= ? AND event_key < ? || CAST(x'ff' AS TEXT)"  # No UTF-8 has that byte.
+        return self._runs(f"{starts_with} {_NEWEST}", prefix, prefix, limit)
 
     def list_mailbox_runs(self, *, names: Sequence[str], limit: int = 10_000) -> list[RunState]:
         declared = f"EXISTS (SELECT 1 FROM json_each(mailboxes) WHERE value {_IN_LIST})"
@@ -167,7 +169,9 @@ def _matching(**filters: object) -> tuple[str, Iterable[object]]:
     """A condition with its arguments. A filter is one value, a set of values, or None for any."""
     terms: dict[str, object] = {}
     for column, value in filters.items():
-        if isinstance(value, frozenset):
+        if isinstance(value, frozenset) and len(value) == 1:
+            (terms[f"{column} = ?"],) = value  # Lets an index give the order, too.
+        elif isinstance(value, frozenset):
             terms[f"{column} {_IN_LIST}"] = json.dumps(list(value))
         elif value is not None:
             terms[f"{column} = ?"] = value

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from entitykit_ref.run_store.models import mapping_at
-from entitykit_ref.text import is_integer
 
 
 class Tokens(NamedTuple):
@@ -16,9 +15,9 @@ class Tokens(NamedTuple):
 def usage_tokens(usage: Mapping[str, Any]) -> Tokens:
     """The counts in a `usage` mapping. The total is never derived from the other two."""
     return Tokens(
-        input=_first_count(usage, "input_tokens", "prompt_tokens"),
-        output=_first_count(usage, "output_tokens", "completion_tokens"),
-        total=_first_count(usage, "total_tokens"),
+        _first_count(usage, "input_tokens", "prompt_tokens"),
+        _first_count(usage, "output_tokens", "completion_tokens"),
+        _first_count(usage, "total_tokens"),
     )
 
 
@@ -37,6 +36,6 @@ def _first_count(usage: Mapping[str, Any], *keys: str) -> int:
     """A count is a whole number, 0 included. Anything else is passed over."""
     for key in keys:
         value = usage.get(key)
-        if is_integer(value) or (isinstance(value, float) and value.is_integer()):
+        if type(value) is int or (isinstance(value, float) and value.is_integer()):
             return int(value)
     return 0
