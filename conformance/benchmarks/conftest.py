@@ -1,19 +1,10 @@
 """Speed is reported as ratios from one run. Run with `pytest conformance/benchmarks`; nothing here gates CI."""
 
-import time
-
 import pytest
 
+from timing import best_seconds
+
 _FIGURES = []
-
-
-def best_seconds(function, rounds):
-    def once():
-        started = time.perf_counter()
-        function()
-        return time.perf_counter() - started
-
-    return min(once() for _ in range(rounds))
 
 
 @pytest.fixture

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import pytest
 
-from conftest import best_seconds
 from entitykit.contract import PROFILES
 from environments import environment
 from support import EXAMPLES
+from timing import best_seconds
 
 ENTITYKIT = Path(sys.executable).with_name("entitykit")
 NODE = ["--", "node", EXAMPLES / "node" / "adapter.mjs"]
