@@ -16,7 +16,7 @@ FUNCTIONS = (
     "entity_acquaintances",
     "session_acquaintances",
 )
-_OPTIONAL = {"verdicts": "read_work_order_verdicts", "signals": "SIGNALS", "reasons": "TRACK_RECORD_REASONS"}
+_OPTIONAL = {"verdicts": "read_work_order_verdicts", "signals": "SIGNALS"}
 
 
 def reference() -> Offer:
@@ -27,6 +27,7 @@ def reference() -> Offer:
 
 def offer(module: ModuleType) -> Offer:
     capabilities = ["sqlite", "broken-stores", *(name for name, export in _OPTIONAL.items() if hasattr(module, export))]
+    capabilities += ["reasons"] if hasattr(getattr(module, "TrackRecordError", None), "reason") else []
     answers = Answers(module)
     methods = {name: _track_record_errors()(getattr(answers, name)) for name in vars(Answers) if name[0] != "_"}
     return claim(module, "track-record", FUNCTIONS, Offer({"track-record": capabilities}, methods))

@@ -28,6 +28,7 @@ def check_and_exit(
     strict: bool,
     fail_fast: bool,
     keep: bool,
+    build: str,
     baseline: Path | None,
     write_baseline: Path | None,
     **files: Path | None,
@@ -48,6 +49,7 @@ def check_and_exit(
         strict,
         fail_fast,
         keep,
+        build,
     )
     reading: Reading = (0, None, "starting")
 
@@ -59,6 +61,6 @@ def check_and_exit(
         report = check.run(advance)
     if write_baseline:
         unmatched = earlier.unmatched(selection, report.implementation.profiles)
-        report.notes.append(earlier.updated(report.cases, unmatched).write(write_baseline))
+        report.notes.append(earlier.updated(report.cases, unmatched).write(write_baseline, earlier))
     outputs.publish(report, files)
     sys.exit(EXIT_INTERRUPTED if report.stopped == INTERRUPTED else report.exit_code)

@@ -79,6 +79,13 @@ checking = combined(
         help="Leave out the cases that came after this version of the spec.",
     ),
     click.option("--shard", callback=_shard, metavar="I/N", help="Run the I-th of N equal parts."),
+    click.option(
+        "--build",
+        default="",
+        envvar=["GITHUB_SHA", "CI_COMMIT_SHA"],
+        metavar="ID",
+        help="Name the build under test; shards of different builds do not merge.  [default: the CI job's commit]",
+    ),
     timeout,
     click.option("--jobs", type=click.IntRange(1, 64), metavar="N", help="Cases to run side by side.  [default: 4]"),
     click.option("--strict", is_flag=True, help="A missed SHOULD fails, too."),

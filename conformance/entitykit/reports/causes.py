@@ -73,7 +73,8 @@ def facts(case: CaseResult, requirement: Requirement | None) -> list[tuple[str, 
     for difference in problem.differences:
         lines += [("At", difference.path), ("Expected", difference.expected), ("Actual", difference.actual)]
     if requirement:
-        lines += [("Consequence", requirement.consequence), ("Fix", requirement.fix)]
+        first = "First remove the crash. For this rule: " if problem.kind == "crash" else ""
+        lines += [("Consequence", requirement.consequence), ("Fix", f"{first}{requirement.fix}")]
     lines += [("Hint" if requirement else "Fix", problem.hint), ("Its stderr", problem.stderr)]
     lines += [("Files kept", problem.kept), ("Rerun", problem.rerun)]
     return [(label, text) for label, text in lines if text]

@@ -15,7 +15,7 @@ from entitykit.spec import Requirement
 
 T = TypeVar("T")
 
-_MUST_AGREE = ("kit_version", "spec_version", "implementation", "strict", "filters", "cases_digest")
+_MUST_AGREE = ("kit_version", "spec_version", "implementation", "build", "strict", "filters", "cases_digest")
 
 
 def merge(reports: Sequence[tuple[Path, Report]]) -> Report:

@@ -38,7 +38,9 @@ class Problem(Struct):
     @property
     def summary(self) -> str:
         """The problem in one line."""
-        parts = [self.requirement, self.message, self.cause if self.kind == "crash" else ""]
+        if self.kind == "crash":
+            return " ".join(f"{self.requirement}: {self.cause}".removeprefix(": ").split())
+        parts = [self.requirement, self.message]
         for path, expected, actual in ((d.path, d.expected, d.actual) for d in self.differences[:1]):
             parts.append(f"{path} is {shorten(actual, 80)}, not {shorten(expected, 80)}".strip())
         return " ".join(": ".join(filter(None, parts)).split())
@@ -83,6 +85,8 @@ class Report(Struct, kw_only=True):
     spec_version: str
     cases_digest: str
     implementation: Implementation
+    build: str
+    """Names the build that was checked, such as a commit; empty when nobody said."""
     strict: bool
     filters: list[str]
     shard: Shard | None

@@ -41,6 +41,8 @@ def show(report: Report, console: Console) -> None:
     for profile, cases in report.by_profile().items():
         console.print(f"  {profile:<15} {tally_text(cases)}")
     _show_verdicts(report, console)
+    if report.stale:
+        _show_stale(report.stale, console)
     if found:
         _show_summary(found, console)
     for number, cause in enumerate(found[:CAUSES_DETAILED], 1):
@@ -77,6 +79,13 @@ def _show_verdicts(report: Report, console: Console) -> None:
         console.print(line)
 
 
+def _show_stale(sentences: list[str], console: Console) -> None:
+    lines = [("Stale", sentence) for sentence in sentences[:CAUSES_DETAILED]]
+    lines += [("", f"… and {len(sentences) - len(lines):,} more")] if len(sentences) > len(lines) else []
+    console.print()
+    show_facts([*lines, ("Fix", "Edit the baseline, or run this again with --write-baseline and its file.")], console)
+
+
 def _show_summary(found: list[Cause], console: Console) -> None:
     if len(found) == 1:
         return
@@ -98,7 +107,6 @@ def _show_cause(number: int, cause: Cause, console: Console) -> None:
 def _show_remarks(report: Report, console: Console) -> None:
     skips = Counter(case.reason for case in report.cases if case.status == "skipped")
     remarks = [("Skipped", f"{plural(count, 'case')}: {reason}") for reason, count in skips.items()]
-    remarks += [("Stale", sentence) for sentence in report.stale]
     remarks += [("Note", note) for note in report.notes]
     remarks += [("Partial run", "; ".join(report.partial))] if report.partial else []
     if remarks:

@@ -77,10 +77,15 @@ class Baseline:
         ]
         return Baseline(sorted([*kept.entries, *added], key=lambda entry: entry.case))
 
-    def write(self, path: Path) -> str:
+    def write(self, path: Path, earlier: "Baseline") -> str:
+        """Says what changed, so that a regression is not absorbed unseen."""
         document = {"format": userfiles.FORMAT, "known_failures": msgspec.to_builtins(self.entries)}
         userfiles.write(path, json.dumps(document, indent=2) + "\n")
-        return f"Wrote {plural(self.entries, 'known failure')} to {path}."
+        added, dropped = sorted(self._exact.keys() - earlier._exact), earlier._exact.keys() - self._exact
+        names = f" ({', '.join(added[:5])}{', …' if added[5:] else ''})" if added and earlier.entries else ""
+        return (
+            f"Wrote {plural(self.entries, 'known failure')} to {path}: {len(added)} new{names}, {len(dropped)} dropped."
+        )
 
 
 def _reason(result: CaseResult) -> str:

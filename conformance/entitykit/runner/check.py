@@ -35,6 +35,7 @@ class Check:
     strict: bool = False
     fail_fast: bool = False
     keep: bool = False
+    build: str = ""
 
     def run(self, progress: Progress = lambda done, total: None) -> Report:
         """Ctrl-C ends the run early and still gives a report."""
@@ -73,6 +74,7 @@ class Check:
             spec_version=self.selection.spec_version,
             cases_digest=cases_digest,
             implementation=Implementation(greeting.name, greeting.version, greeting.profiles),
+            build=self.build,
             strict=self.strict,
             filters=list(self._filters()),
             shard=self.shard,

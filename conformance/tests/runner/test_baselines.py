@@ -80,6 +80,12 @@ def test_rewriting_keeps_reasons_and_entries_that_did_not_run(check, path):
     assert entries(path) == {FAILING: "known", "identity/read-again": "known"}
 
 
+def test_rewriting_names_what_is_new(check, path):
+    check(["identity/parse-ref/entity"])
+    run = entitykit("check", *REFS, "--write-baseline", path, *misbehaving("refuses"))
+    assert f"1 new ({FAILING}), 1 dropped" in run.words
+
+
 def test_a_baseline_as_windows_saves_it(path):
     text = json.dumps({"format": 1, "known_failures": [{"case": FAILING, "reason": "déjà vu"}]}, indent=2)
     path.write_text(text + "\n\n", encoding="utf-8-sig", newline="\r\n")

@@ -79,6 +79,8 @@ def shards(tmp_path_factory):
     for index in (1, 2, 3):
         entitykit("check", *REFS, "--shard", f"{index}/3", "--json", folder / f"{index}.json", *misbehaving("refuses"))
     entitykit("check", "--case", "identity/format-ref", "--shard", "3/3", "--json", folder / "other.json")
+    older = ["--build", "older", "--shard", "3/3", "--json", folder / "older.json"]
+    entitykit("check", *REFS, *older, *misbehaving("refuses"))
     return folder
 
 
@@ -97,6 +99,7 @@ def test_merged_shards_are_the_whole_run(shards):
         (["1"], "shard 2/3, 3/3 is missing"),
         (["1", "2", "2"], "shard 2/3 is given twice"),
         (["1", "2", "other"], "from different runs"),
+        (["1", "2", "older"], "they differ in build"),
         (["1", "2", "absent"], "cannot read absent.json"),
     ],
 )

@@ -13,7 +13,7 @@ from entitykit_ref.track_record.answers import (
     session_acquaintances,
     session_track_record,
 )
-from entitykit_ref.track_record.errors import TRACK_RECORD_REASONS, TrackRecordError
+from entitykit_ref.track_record.errors import TrackRecordError
 from entitykit_ref.track_record.inbox import TASK_INBOX_KIND, read_task_events
 from entitykit_ref.track_record.record import (
     COMPLETION_RATE_ONLY,
@@ -44,7 +44,6 @@ __all__ = [
     "NOT_COUNTED_OTHER_NAMESPACE",
     "SIGNALS",
     "TASK_INBOX_KIND",
-    "TRACK_RECORD_REASONS",
     "WORK_ORDER_ARCHIVE_FILENAME",
     "WORK_ORDER_KIND",
     "Acquaintance",

@@ -2,32 +2,14 @@
 
 from collections.abc import Callable
 
-TRACK_RECORD_REASONS = (
-    "session_id_required",
-    "invalid_since",
-    "manifest_invalid",
-    "no_run_index",
-    "run_unloadable",
-    "unknown_status",
-    "unknown_phase",
-    "blank_workflow_id",
-    "participants_not_list",
-    "malformed_ref",
-    "ref_of_another_subject",
-    "decision_not_object",
-    "decision_foreign_run",
-    "invalid_time",
-    "inbox_line_not_json",
-    "inbox_line_not_event",
-    "file_unreadable",
-)
-
 
 class TrackRecordError(ValueError):
-    """A record that the answer depends on is damaged. `reason` is one of `TRACK_RECORD_REASONS`.
+    """A record that the answer depends on is damaged. `reason` is one of the spec's stable reasons.
 
     `file` names the file of the home that is at fault, and `line` counts from 1. A run's fault has neither.
     """
+
+    reason: str | None = None
 
     def __init__(self, cause: str, reason: str | None = None, file: str | None = None, line: int | None = None) -> None:
         super().__init__(cause)

@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, given, seed, settings
@@ -11,6 +12,7 @@ from hypothesis import strategies as st
 from entitykit_ref import track_record as tr
 from entitykit_ref.run_store import RunState, RunStatus, index_row
 
+CHAPTER = (Path(__file__).parents[3] / "spec" / "track-record.md").read_text()
 MANIFEST = {"slug": "vega", "entity_id": "entity:vega", "home_id": "h1", "spark_hash": "3b"}
 TIMES = ["2026-12-01T08:00:00Z", "2026-12-01T08:00:00+00:00", "2026-12-01T09:30:00+02:00", "2026-12-01T08:01:00.5Z"]
 PERSON = {"_meta": {"origin": {"kind": "person", "actor": "acme:mina"}}}
@@ -138,7 +140,7 @@ def test_any_bytes_give_an_answer_or_the_documented_error(tmp_path, file, conten
         try:
             assert ask().to_dict()["subject"] == "entity:vega"
         except tr.TrackRecordError as error:
-            assert error.reason in tr.TRACK_RECORD_REASONS and str(error).startswith(file)
+            assert f"`{error.reason}`" in CHAPTER and str(error).startswith(file)
 
 
 def test_upstreams_helpers(tmp_path):

@@ -60,8 +60,9 @@ func main() {
 		}
 		reply := answer(request.Method, request.Params)
 		reply["jsonrpc"], reply["id"] = "2.0", request.ID
-		if err := replies.Encode(reply); err != nil {
-			log.Fatal(err)
+		if err := replies.Encode(reply); err != nil { // The result is not JSON, such as NaN.
+			failure := object{"code": -32603, "message": err.Error()}
+			_ = replies.Encode(object{"jsonrpc": "2.0", "id": request.ID, "error": failure})
 		}
 	}
 }
