@@ -10,6 +10,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from dataclasses import replace
 from functools import partial
 
 from entitykit.contract import PROFILES, ROOT
@@ -28,15 +29,20 @@ Subject = tuple[str, Callable[[], AbstractContextManager[Target]], list[str]]
 def subjects() -> Iterator[Subject]:
     yield "reference", partial(nullcontext, target.reference()), []
     yield "node", partial(nullcontext, target.command(["node", str(EXAMPLES / "node" / "adapter.mjs")])), []
+    if "STORE_DSN" in os.environ:  # A database to throw away.
+        store = replace(
+            target.store("postgres_store:open_store"), environment={"PYTHONPATH": str(EXAMPLES / "postgres")}
+        )
+        yield "postgres", partial(nullcontext, store), []
     for profile in PROFILES:
         for variant in faults.of(profile).variants:
             yield f"variant of {profile}: {variant.name}", variant.target, [profile]
 
 
 @contextmanager
-def busy_cores() -> Iterator[None]:
+def busy_cores(count: int) -> Iterator[None]:
     with ExitStack() as spinners:
-        for _ in range(os.cpu_count() or 1):
+        for _ in range(count):
             spinner = spinners.enter_context(subprocess.Popen([sys.executable, "-c", "while True: pass"]))
             spinners.callback(spinner.kill)
         yield
@@ -62,9 +68,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", metavar="TARGET", default=[""], help="the start of a target's name")
     parser.add_argument("--runs", type=int, default=50)
+    parser.add_argument("--spinners", type=int, default=os.cpu_count(), help="0 on a machine that is busy already")
     options = parser.parse_args()
     chosen = [subject for subject in subjects() if subject[0].startswith(tuple(options.names))]
-    with busy_cores():
+    with busy_cores(options.spinners):
         alarms = sum(count_alarms(subject, options.runs) for subject in chosen)
     raise SystemExit(alarms > 0 or not chosen)
 
