@@ -22,9 +22,11 @@ def each(kind):
 
 @each("faults")
 def test_a_fault_is_caught(profile, patch):
+    """A fault that only a race or a kill can show gets three tries, since a busy machine may keep threads apart."""
+    tries = 1 if patch.deterministic else 3
     with patch.target() as faulty, Pool(faulty, [profile]) as pool:
         cases = [case for case in Selection([profile]).choose(pool.greeting) if patch.requirement in case.requirements]
-        problems = (judge(case, pool).problem for case in sorted(cases, key=lambda case: case.waits))
+        problems = (judge(case, pool).problem for case in sorted(cases, key=lambda case: case.waits) * tries)
         assert any(
             problem and (problem.requirement == patch.requirement or problem.kind == "timeout")
             for problem in problems

@@ -107,14 +107,14 @@ def test_init_overwrites_nothing(tmp_path):
 def test_a_fuzz_finding_is_shrunk_saved_and_replayed(tmp_path):
     (tmp_path / "port.py").write_text(
         "from entitykit_ref.identity import *\n"
-        "exact = parse_identity_ref\n"
-        "parse_identity_ref = lambda text: exact(text.replace('#0', '#'))\n"
+        "exact = default_identity\n"
+        "default_identity = lambda name, voice: exact(name, None)\n"
     )
     options = ["--profile", "identity", "--seed", 1, "--seconds", 120, "--module", "port"]
     run = entitykit("fuzz", *options, cwd=tmp_path)
     (saved,) = tmp_path.glob("fuzz-*.json")
     (step,) = json.loads(saved.read_text())["cases"][0]["steps"]
-    assert run.code == 1 and step["params"] == {"text": "a:b#01"}
+    assert run.code == 1 and step["call"] == "default_identity"
     replay = shlex.split(run.output.partition("Rerun")[2])[1:]
     assert entitykit(*replay, cwd=tmp_path).code == 1
     assert entitykit(*replay[:-2], cwd=tmp_path).code == 0

@@ -170,8 +170,8 @@ def _matching(**filters: object) -> tuple[str, Iterable[object]]:
     terms: dict[str, object] = {}
     for column, value in filters.items():
         if isinstance(value, frozenset) and len(value) == 1:
-            (terms[f"{column} = ?"],) = value  # Lets an index give the order, too.
-        elif isinstance(value, frozenset):
+            (value,) = value  # Lets an index give the order, too.
+        if isinstance(value, frozenset):
             terms[f"{column} {_IN_LIST}"] = json.dumps(list(value))
         elif value is not None:
             terms[f"{column} = ?"] = value

@@ -122,7 +122,7 @@ FAULTS = [
     Fault(
         "30 February rolls over",
         "ID-SET-AT",
-        ("times.py", "    try:\n", '    clock = clock.replace("-02-30", "-03-02")\n    try:\n'),
+        ("times.py", "    try:\n", '    text = text.replace("-02-30", "-03-02")\n    try:\n'),
     ),
     Fault("any offset is UTC", "ID-SET-AT", (RECORD, "time and not time.utcoffset()", "time")),
     Fault("several colons in set_by", "ID-SET-BY", (RECORD, "[^ :]+:[^ :]+", "[^ :]+:[^ ]+")),

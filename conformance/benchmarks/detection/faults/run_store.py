@@ -398,7 +398,7 @@ _SCHEDULER = [
     Store(
         "a key's prefix has wildcards",
         "RS-WAITERS",
-        (RUNS, "instr(event_key, ?) = 1", "event_key LIKE ? || '%'"),
+        (RUNS, "event_key < ? || CAST(x'ff' AS TEXT)", "event_key LIKE ? || '%'"),
         (RUNS, "event_key >= ?", "? NOT NULL"),
     ),
     Store("a mailbox must be a list", "RS-MAILBOX", (RUNS, "str | list", "list")),
@@ -522,12 +522,12 @@ _LEDGERS = [
         "RS-METRICS",
         (LEDGER, "\"run_id = ? AND status = 'completed'\", run_id", '"run_id = ?", run_id'),
     ),
-    Store("zero falls back", "RS-TOKENS", (TOKENS, "if is_integer(value) or", "if (value and is_integer(value)) or")),
+    Store("zero falls back", "RS-TOKENS", (TOKENS, "if type(value) is int or", "if (value and type(value) is int) or")),
     Store(
         "the total is derived", "RS-TOKENS", (LEDGER, "=tokens.total", "=tokens.total or tokens.input + tokens.output")
     ),
     Store("no input tokens", "RS-TOKEN-SPLIT", (LEDGER, "            tokens_input=tokens.input,\n", "")),
-    Store("true is one token", "RS-ODD-USAGE", (TOKENS, "if is_integer(value) or", "if isinstance(value, int) or")),
+    Store("true is one token", "RS-ODD-USAGE", (TOKENS, "if type(value) is int or", "if isinstance(value, int) or")),
 ]
 
 _RUNTIME = [

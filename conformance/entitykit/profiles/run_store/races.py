@@ -34,13 +34,13 @@ def race(peer: Peer, lanes: Sequence[Sequence[Call]]) -> list[list[Any]]:
 
 @procedure("run-store/race-saves", "Threads save and list at once", ["RS-THREADS"], added="1.0", needs=_STORE)
 def race_saves(trial: Trial) -> None:
-    """In each of 8 rounds, four threads save new runs while two list them. Then every run must be there."""
+    """In each of 12 rounds, four threads save new runs while two list them. Then every run must be there."""
     store, saved = opened(trial), list[Json]()
     reads: list[Call] = [index(session_id="other"), index(limit=5)]
     reads += [("store.session_kinds", {"session_id": "s"})] if "session_kinds" in trial.capabilities else []
     reads += [("store.list_runs", {"limit": 1})] if "list_runs" in trial.capabilities else []
-    for turn in range(8):
-        lanes = [[run(f"r{turn}-{lane}-{n}", turn, session_id="s") for n in range(10)] for lane in range(4)]
+    for turn in range(12):
+        lanes = [[run(f"r{turn}-{lane}-{n}", turn, session_id="s") for n in range(20)] for lane in range(4)]
         race(store, [*([save(each) for each in lane] for lane in lanes), reads * 4, reads[::-1] * 4])
         saved += [each for lane in lanes for each in lane]
         listed = store.call(*index(session_id="s"))
