@@ -26,20 +26,24 @@ def scripts(capabilities: Collection[str], strict: bool) -> st.SearchStrategy[li
     )
     default_voice = st.none() | made.gateway_voices
     default = call("record_default_identity", "new", entity_id="e:a", gateway_default_voice=default_voice, **common)
-    notes = st.sampled_from([" ", "a\u2028b", *[{"$raw": '"\\ud800"'}] * strict]) | awkward_text(0, 3)
+    notes = st.sampled_from([" ", " a\x1f", "a\u2028b", *[{"$raw": '"\\ud800"'}] * strict]) | awkward_text(0, 3)
     longest = {**VOICE, **dict.fromkeys(("provider", "model", "voice"), "😀" * 128)}
-    edges = st.one_of(
+    edges: tuple[st.SearchStrategy[tuple[str, Any]], ...] = (
         made.edge_values(strict),
         st.tuples(st.sampled_from(["cause", "provenance"]), notes),
         st.sampled_from([("voice", None), ("voice", longest), ("home", "${home}/nobody")]),
     )
     plain = call("write_identity", "new", avatar=AVATAR, voice=VOICE, set_by="operator", cause="c", **common)
-    edged = st.builds(lambda step, edge: made.changed(dict(step), f"params.{edge[0]}", edge[1]), plain, edges)
+    edged = [st.builds(_with_edge, plain, each) for each in edges]
     return st.one_of(
-        st.tuples(st.just(_READ_OLD), edged),
+        *(st.tuples(st.just(_READ_OLD), each) for each in edged),
         st.tuples(made.histories(strict), st.just(_READ_OLD), write | default),
         st.tuples(made.edge_files(strict), st.just(_READ_OLD), plain | default),
     ).map(list)
+
+
+def _with_edge(step: Step, edge: tuple[str, Any]) -> Step:
+    return made.changed({**step}, f"params.{edge[0]}", edge[1])
 
 
 def expectations(step: Step, outcome: Outcome, strict: bool) -> list[Step]:

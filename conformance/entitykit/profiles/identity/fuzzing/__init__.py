@@ -1,6 +1,7 @@
 """What the fuzzer generates for `identity`."""
 
 from collections.abc import Collection
+from itertools import chain
 from typing import Any
 
 from hypothesis import strategies as st
@@ -15,7 +16,7 @@ _HOME = "${home}"
 
 
 def _pure_calls(capabilities: Collection[str], strict: bool) -> st.SearchStrategy[Step]:
-    ids = st.builds("e{}{}".format, awkward_text(), st.integers(0, 999))
+    ids = st.builds("e{}{}".format, awkward_text(), st.integers(0, 999)) | made.near("ab:cd@h1", "A\u0301")
     ids |= awkward_text() if strict else st.sampled_from(["", " "])
     subjects = st.just("a:b") | made.near("ab:cd", ": #\n\xa0é")
     revs = st.sampled_from([1, 10, 0, True, "1", None, 1.5, 2**53 - 1, *[2**53] * strict])
@@ -70,9 +71,8 @@ def scripts(capabilities: Collection[str], strict: bool) -> st.SearchStrategy[li
     home_call = _home_calls(capabilities, strict)
     untouched = st.just({"files": {".": {"unchanged": True}}})
     return st.one_of(
-        st.lists(_pure_calls(capabilities, strict), min_size=1, max_size=4),
-        st.tuples(edge_file, read),
-        st.tuples(edge_file, read, edge_file, read),
+        st.lists(_pure_calls(capabilities, strict), min_size=1, max_size=20),
+        st.lists(st.tuples(edge_file, read), min_size=1, max_size=20).map(chain.from_iterable),
         st.tuples(edge_file, home_call.filter(_has_sound_arguments)),
         st.tuples(history, read | call("read_identity", home=f"{_HOME}/nobody") | home_call, untouched),
         st.tuples(history, home_call, home_call, home_call),
