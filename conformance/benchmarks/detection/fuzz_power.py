@@ -21,7 +21,7 @@ def measure(profile: str, seconds: float, seed: int, name: str) -> tuple[int, in
     for fault in chosen:
         started = time.monotonic()
         with fault.target() as target:
-            campaign = Campaign(target, [profile], seed, seconds, strict=True)
+            campaign = Campaign(target, [profile], seed, seconds, strict=True, short_enough=MAX_STEPS)
             campaign.run()
         outcome = f"{len(campaign.finding.steps)} steps" if campaign.finding else "NOT FOUND"
         print(f"  {fault.name}: {outcome}, {time.monotonic() - started:.1f} s", flush=True)

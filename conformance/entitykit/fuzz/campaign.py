@@ -25,6 +25,8 @@ class Campaign:
     seconds: float = 60
     strict: bool = False
     timeout: float = DEFAULT_TIMEOUT
+    short_enough: int = 0
+    """Stop shrinking at so many steps."""
     search: Search | None = None
 
     @property
@@ -43,7 +45,7 @@ class Campaign:
             with Pool(target.reference(), self.profiles) as oracle, tempfile.TemporaryDirectory() as scratch:
                 set_hypothesis_home_dir(scratch)
                 try:
-                    self.search = Search(pool, oracle, strict=self.strict)
+                    self.search = Search(pool, oracle, strict=self.strict, short_enough=self.short_enough)
                     self._take_turns(self.search)
                 finally:
                     set_hypothesis_home_dir(None)

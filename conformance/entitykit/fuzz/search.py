@@ -45,18 +45,19 @@ class _Disagreement(Exception):
     pass
 
 
-class _OutOfTime(BaseException):
+class _Enough(BaseException):
     """Not an `Exception`, so that Hypothesis does not take it for a failure."""
 
 
 class Search:
-    def __init__(self, target: Pool, oracle: Pool, *, strict: bool) -> None:
+    def __init__(self, target: Pool, oracle: Pool, *, strict: bool, short_enough: int) -> None:
         self.tried = 0
         self.finding: Finding | None = None
         """The smallest disagreement so far."""
         self._target = target
         self._oracle = oracle
         self._strict = strict
+        self._short_enough = short_enough
         self._deadline = 0.0
 
     def round(self, profile: str, seed: int, seconds: float) -> None:
@@ -79,12 +80,12 @@ class Search:
         def agree(script: Any) -> None:
             self._compare(profile, script)
 
-        with suppress(_Disagreement, _OutOfTime, Flaky):
+        with suppress(_Disagreement, _Enough, Flaky):
             agree()
 
     def _compare(self, profile: str, script: list[Step]) -> None:
         if self.tried and time.monotonic() > self._deadline:
-            raise _OutOfTime
+            raise _Enough
         self.tried += 1
         try:
             steps = record(script, profile, self._oracle, self._strict)
@@ -99,7 +100,7 @@ class Search:
             self._deadline = time.monotonic() + SHRINK_SECONDS
         if self.finding is None or found.size <= self.finding.size:
             self.finding = found
-        raise _Disagreement
+        raise _Enough if len(found.steps) <= self._short_enough else _Disagreement
 
     def _cut_short(self, profile: str, found: Finding) -> Finding:
         """The shortest start of the steps that still disagrees. A hang is not worth waiting for again."""
