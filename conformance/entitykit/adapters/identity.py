@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import datetime
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 from entitykit.adapters.ports import claim, is_a, refusing
 from entitykit.adapters.server import Method, Offer, Refusal
+from entitykit_ref.times import parse_time
 
 FUNCTIONS = (
     "read_identity",
@@ -57,10 +57,6 @@ def as_dict(value: Any) -> Any:
     return None if value is None else value.to_dict()
 
 
-def _instant(text: str) -> datetime:
-    return datetime.fromisoformat(text.replace("Z", "+00:00"))
-
-
 class Reader:
     def __init__(self, module: ModuleType) -> None:
         self.module = module
@@ -99,13 +95,13 @@ class Reader:
             return as_dict(self.module.identity_fingerprint(manifest, book_head=book_head))
 
     def identity_change_cue(self, home: str, since: Any, now: str) -> Any:
-        return self.module.identity_change_cue(Path(home), since=since, now=_instant(now))
+        return self.module.identity_change_cue(Path(home), since=since, now=parse_time(now))
 
     def life_sleep_stats(self, home: str) -> Any:
         return self.module.life_sleep_stats(Path(home))
 
     def compose_prelude(self, home: str | None, now: str, **parts: Any) -> Any:
-        return self.module.compose_prelude(home_dir=home and Path(home), now=_instant(now), **parts)
+        return self.module.compose_prelude(home_dir=home and Path(home), now=parse_time(now), **parts)
 
     def visit_identity_since(self, vars: Any, identity_since: Any) -> Any:
         return self.module.visit_identity_since(vars, identity_since)

@@ -108,7 +108,7 @@ def test_a_pipe_in_place_of_a_file_is_not_opened(home, file):
         ("runs SET run_json = '{oops'", "run ok0: its document is damaged", 5),
         ("runs SET run_json = CAST(x'22ff22' AS TEXT)", "run ok0: its document is damaged", 5),
         ("runs SET run_json = json_set(run_json, '$.workflow_id', 7)", "$.workflow_id", 5),
-        ("runs SET run_json = '{\"vars\":' || replace(hex(zeroblob(50000)), '0', '[')", "recursion", 5),
+        ("runs SET run_json = '{\"vars\":' || replace(hex(zeroblob(50000)), '0', '[')", "its document is damaged", 5),
         ("runs SET run_json = json_set(run_json, '$.vars._runtime.entity.phase', 'holiday')", "unknown phase", 5),
         ("runs SET status = 'failed'", "the index has status 'failed', but the run has 'completed'", 6),
         ("runs SET session_kind = 'discussion'", "the index has session_kind", 6),

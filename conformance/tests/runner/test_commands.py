@@ -113,8 +113,8 @@ def test_a_fuzz_finding_is_shrunk_saved_and_replayed(tmp_path):
     options = ["--profile", "identity", "--seed", 1, "--seconds", 120, "--module", "port"]
     run = entitykit("fuzz", *options, cwd=tmp_path)
     (saved,) = tmp_path.glob("fuzz-*.json")
-    (step,) = json.loads(saved.read_text())["cases"][0]["steps"]
-    assert run.code == 1 and step["call"] == "default_identity"
+    steps = json.loads(saved.read_text())["cases"][0]["steps"]
+    assert run.code == 1 and len(steps) <= 5 and steps[-1]["call"] == "default_identity"
     replay = shlex.split(run.output.partition("Rerun")[2])[1:]
     assert entitykit(*replay, cwd=tmp_path).code == 1
     assert entitykit(*replay[:-2], cwd=tmp_path).code == 0

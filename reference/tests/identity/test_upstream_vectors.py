@@ -26,6 +26,13 @@ def unreadable(field):
     return {**UNREADABLE, "field": field}
 
 
+def parses(text):
+    try:
+        return json.loads(text) is not None
+    except RecursionError:
+        return False
+
+
 def record_of(rev, style):
     avatar = {"style": style, "color": mock.ANY, "source": "chosen"}
     return {
@@ -50,7 +57,8 @@ DEVIATIONS = {
     "rev = 9007199254740993": ("ID-REV-LIMIT", unreadable("rev")),
     "voice.speed literal NaN": ("ID-JSON", UNREADABLE),
     "voice.speed literal Infinity": ("ID-JSON", UNREADABLE),
-    "2000 nested arrays": ("ID-JSON", UNREADABLE),
+    # In newer Pythons the parser gets to the end, and finds no object.
+    "2000 nested arrays": ("ID-JSON", unreadable("identity") if parses("[" * 2000 + "]" * 2000) else UNREADABLE),
     'set_at = "2026-11-04T09:00+00:00"': ("ID-SET-AT", unreadable("set_at")),
     'set_at = "20261104T090000Z"': ("ID-SET-AT", unreadable("set_at")),
     'set_at = "2026-W45-3T09:00:00Z"': ("ID-SET-AT", unreadable("set_at")),
