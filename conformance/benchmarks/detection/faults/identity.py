@@ -66,7 +66,17 @@ FAULTS = [
             "return content[3:]",
         ),
     ),
-    Fault("deep nesting escapes (upstream)", "ID-JSON", (READING, "ValueError, RecursionError)", "ValueError)")),
+    Fault(
+        "deep nesting escapes (upstream)",
+        "ID-JSON",
+        (READING, "ValueError, RecursionError)", "ValueError)"),
+        # The pure parser, which overflows on every version of Python.
+        (
+            READING,
+            "=_refuse_constant)",
+            "=_refuse_constant)\n_DECODER.scan_once = json.scanner.py_make_scanner(_DECODER)",
+        ),
+    ),
     Fault("size limit off by one", "ID-SIZE", (READING, "len(content) > IDENTITY", "len(content) >= IDENTITY")),
     Fault("size in characters", "ID-SIZE", (READING, "len(content) > IDENTITY", "len(content.decode()) > IDENTITY")),
     Fault(
