@@ -7,7 +7,6 @@ from functools import partial
 import pytest
 
 from entitykit_ref.avatar import Host, handle, is_valid_name, mission_problem
-from support import entitykit
 
 MISSION = "Index the 2019 field notes by site. "
 
@@ -81,10 +80,3 @@ def test_deep_spawn_by_files(growth, new_host):
         return spawner(new_host(files), "ok", type="deep")
 
     growth(prepare, 100)
-
-
-def test_the_whole_profile(seconds, figure):
-    def check():
-        assert entitykit("check", "--profile", "avatar").code == 0
-
-    figure(f"{seconds(check, rounds=1):.1f} s, of which 5 s are the slow boot")

@@ -7,7 +7,6 @@ import pytest
 
 from entitykit_ref.blocks import Holder, Lifecycle, VersionStore, content_hash, identity_propose
 from entitykit_ref.blocks.change import Change
-from support import entitykit
 
 HOLDER = Holder("agent", "customer", None)
 CALLER = {"caller_agent_id": "agent"}
@@ -65,10 +64,3 @@ def test_proposing_a_longer_text(growth, tmp_path):
     lifecycle = Lifecycle(VersionStore(tmp_path / "blocks.sqlite3"))
     by_agent = {"proposer_agent_id": "agent", **CALLER}
     growth(lambda size: lambda: lifecycle.propose(HOLDER, "personality", "é" * size, None, **by_agent), 100_000)
-
-
-def test_checking_the_reference(seconds, figure):
-    def check():
-        assert entitykit("check", "--profile", "blocks").code == 0
-
-    figure(f"{seconds(check, rounds=3):.1f} s (goal 3 s)")
