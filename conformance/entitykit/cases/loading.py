@@ -14,7 +14,7 @@ import msgspec
 from entitykit import spec, userfiles
 from entitykit.cases.model import Case
 from entitykit.cases.steps import Script
-from entitykit.contract import FIXTURES, SPEC_VERSION, module_name
+from entitykit.contract import FIXTURES, SPEC_VERSIONS, module_name
 from entitykit.errors import CannotRun
 
 Reader = Callable[[Path], Any]
@@ -84,7 +84,7 @@ def _cases(path: Path, read: Reader) -> Iterator[Case]:
                 title=entry["title"],
                 requirements=entry.get("requirements", ()),
                 run=Script(entry["steps"], ChainMap(row, entry.get("values", {}), values)),
-                added=row.get("added", entry.get("added", SPEC_VERSION)),
+                added=row.get("added", entry.get("added", SPEC_VERSIONS[0])),
                 needs=entry.get("needs", ()),
                 unless=entry.get("unless", ()),
                 hint=str(row.get("hint", entry.get("hint", ""))),

@@ -5,6 +5,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from entitykit import __version__
+from entitykit.contract import SPEC_VERSION
 from entitykit.schemas import violation
 from support import entitykit, misbehaving
 
@@ -41,7 +42,7 @@ def test_the_terminal_gets_no_control_character(hostile):
 def test_each_format_says_what_ran(hostile, name):
     run, folder = hostile
     text = (folder / name).read_text()
-    assert __version__ in text and "spec 1.0" in text and run.report["cases_digest"] in text
+    assert __version__ in text and f"spec {SPEC_VERSION}" in text and run.report["cases_digest"] in text
     assert "partial" in text.lower()
 
 

@@ -512,6 +512,9 @@ _LEDGERS = [
     Store("numbers run across runs", "RS-CURSOR", (LEDGER, "FROM steps WHERE run_id = :run_id", "FROM steps")),
     racy("the chain's head is read outside the lock", "RS-CHAIN", (LEDGER, _ATOMIC, "        if True:\n")),
     Fault("a subscriber hears every run", "RS-SUBSCRIBE", (LEDGER, "if run_id in (None, record.run_id):", "if True:")),
+    Fault("there is one subscriber at a time", "RS-SUBSCRIBERS", (LEDGER, "key = object()", "key = None")),
+    Fault("there is one subscriber for each run", "RS-SUBSCRIBERS", (LEDGER, "key = object()", "key = run_id")),
+    Fault("unsubscribing removes everyone", "RS-SUBSCRIBERS", (LEDGER, ".pop(key, None)", ".clear()")),
     Store(
         "a ledger deletes with LIKE",
         "RS-LEDGER-DELETE",

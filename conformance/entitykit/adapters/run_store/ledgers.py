@@ -17,6 +17,7 @@ OPTIONAL: dict[str, Callable[[Any], object]] = {
     "ledger_metrics_many": lambda method: method(["r"]),
     "ledger_append_chained": lambda method: method(None, None),  # Only how it fails matters.
     "ledger_subscribe": lambda method: method(print, run_id="nobody"),
+    "ledger_subscribe_many": lambda method: method(print, run_id="nobody"),
     "ledger_delete": lambda method: method("nobody"),
 }
 """Each capability that is one optional method, with a harmless call of it."""
@@ -41,6 +42,7 @@ class Ledgers:
         methods: dict[str, Method] = {name: partial(self._positional, name) for name in _POSITIONAL}
         methods |= {"open": self._objects.open, "append": self.append, "append_chained": self.append_chained}
         methods |= {"list": self.records, "list_after": self.list_after, "subscribe": self.subscribe}
+        methods |= {"subscribe_many": self.subscribe_many}
         return {f"ledger.{name}": method for name, method in methods.items()}
 
     def append(self, records: list[Json], via: str = FIRST) -> None:
@@ -65,6 +67,19 @@ class Ledgers:
         unsubscribe()
         self.append(after, via)
         return _dicts(heard)
+
+    def subscribe_many(
+        self, run_ids: list[str | None], records: list[Json], via: str = FIRST
+    ) -> list[list[Json | None]]:
+        subscribe = self._objects.method(via, "subscribe")
+        heard: list[list[Any]] = [[] for _ in run_ids]
+        scopes = ({} if run_id is None else {"run_id": run_id} for run_id in run_ids)
+        unsubscribes = [subscribe(own.append, **scope) for own, scope in zip(heard, scopes, strict=True)]
+        for record in records:
+            self.append([record], via)
+            if unsubscribes:
+                unsubscribes.pop(0)()
+        return [_dicts(own) for own in heard]
 
     def _positional(self, name: str, via: str = FIRST, **params: Any) -> Any:
         return self._objects.method(via, name)(*(params[key] for key in _POSITIONAL[name]))

@@ -19,6 +19,8 @@ _TIME = "2026-01-01T00:00:00+00:00"
 _RUN = {"run_id": "r", "workflow_id": "w", "status": "running", "current_node": "n"}
 _CONTROLLER = {**_RUN, "vars": {"_meta": {"automation": {}}}, "created_at": _TIME, "updated_at": _TIME}
 _RECORD = {"run_id": "r", "step_id": "s", "node_id": "n", "status": "completed"}
+_METHODS = {"ledger_subscribe_many": "subscribe"}
+"""For a capability that is not named after its method."""
 
 
 def run_store_capabilities(store: Any, models: Models) -> list[str]:
@@ -43,7 +45,7 @@ def _offered(
     is_absent: Callable[[str, object], bool],
 ) -> list[str]:
     """A method that hangs or fails in another way is there, and its cases will say what is wrong with it."""
-    names = {capability: capability.removeprefix("ledger_") for capability in calls}
+    names = {capability: _METHODS.get(capability, capability.removeprefix("ledger_")) for capability in calls}
     present = {capability: name for capability, name in names.items() if has_method(store, name)}
     outcomes = _outcomes({"write": write})
     outcomes |= _outcomes({each: partial(calls[each], getattr(store, name)) for each, name in present.items()})

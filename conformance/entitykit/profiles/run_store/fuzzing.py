@@ -90,6 +90,7 @@ def _ledger_script(
             "list_after": {**one, "after": random.randrange(3), "limit": random.randint(1, 2)},
             "append_chained": {"records": [_any_record(random, strict)]},
             "subscribe": {**one, "during": records[:2], "after": records[:1]},
+            "subscribe_many": {"run_ids": random.choices([None, *_RUNS], k=3), "records": records[:3]},
         }
         name = random.choice([name for name in calls if name == "list" or f"ledger_{name}" in capabilities])
         steps.append(_step(f"ledger.{name}", calls[name]))
@@ -151,6 +152,8 @@ def _allowed(method: str, result: Any, strict: bool) -> Any:
     match method:
         case "ledger.list" | "ledger.subscribe":
             return [_record_pattern(each) for each in result]
+        case "ledger.subscribe_many":
+            return [_allowed("ledger.subscribe", heard, strict) for heard in result]
         case "ledger.last_record" if result:
             return _record_pattern(result)
         case "ledger.list_after":
