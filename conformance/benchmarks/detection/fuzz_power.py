@@ -4,31 +4,54 @@ python -m conformance.benchmarks.detection.fuzz_power [PROFILE...] [--seconds 30
 """
 
 import argparse
+import os
+import statistics
 import time
+from concurrent.futures import Executor, ProcessPoolExecutor
+from functools import partial
+from typing import NamedTuple
 
 from entitykit.contract import PROFILES
 from entitykit.fuzz.campaign import Campaign
+from entitykit.fuzz.search import FEW_STEPS
 
 from . import faults
 
-MAX_STEPS = 5
+
+class Hunt(NamedTuple):
+    steps: int | None
+    """The length of the finding, if there is one."""
+    seconds: float
+    """From the start of the adapters to the end of the shrinking."""
 
 
-def measure(profile: str, seconds: float, seed: int, name: str) -> tuple[int, int]:
-    """How many were found and shrunk to `MAX_STEPS`, and how many were tried."""
-    chosen = [fault for fault in faults.of(profile).faults if fault.deterministic and name in fault.name]
-    lengths = []
-    for fault in chosen:
-        started = time.monotonic()
-        with fault.target() as target:
-            campaign = Campaign(target, [profile], seed, seconds, strict=True, short_enough=MAX_STEPS)
-            campaign.run()
-        outcome = f"{len(campaign.finding.steps)} steps" if campaign.finding else "NOT FOUND"
-        print(f"  {fault.name}: {outcome}, {time.monotonic() - started:.1f} s", flush=True)
-        lengths += [len(campaign.finding.steps)] if campaign.finding else []
-    short = sum(length <= MAX_STEPS for length in lengths)
-    print(f"{profile}: {len(lengths)} of {len(chosen)} found, {short} in at most {MAX_STEPS} steps", flush=True)
-    return short, len(chosen)
+def hunt(profile: str, seconds: float, seed: int, fault: faults.Fault) -> Hunt:
+    started = time.monotonic()
+    with fault.target() as target:
+        campaign = Campaign(target, [profile], seed, seconds, strict=True, short_enough=FEW_STEPS)
+        campaign.run()
+    return Hunt(campaign.finding and len(campaign.finding.steps), time.monotonic() - started)
+
+
+def measure(profile: str, options: argparse.Namespace, executor: Executor) -> list[Hunt]:
+    chosen = [fault for fault in faults.of(profile).faults if fault.deterministic and options.fault in fault.name]
+    running = executor.map(partial(hunt, profile, options.seconds, options.seed), chosen)
+    hunts = []
+    for fault, done in zip(chosen, running, strict=True):
+        print(
+            f"  {fault.name}: {f'{done.steps} steps' if done.steps else 'NOT FOUND'}, {done.seconds:.1f} s", flush=True
+        )
+        hunts.append(done)
+    return hunts
+
+
+def report(name: str, hunts: list[Hunt], seconds: float) -> bool:
+    found = [each for each in hunts if each.steps]
+    good = sum(each.steps <= FEW_STEPS and each.seconds <= seconds for each in found)
+    median = f"; median {statistics.median(each.seconds for each in found):.1f} s" if found else ""
+    shrunk = f"{good} of them shrunk to {FEW_STEPS} steps or fewer within {seconds:g} s"
+    print(f"{name}: {len(found)} of {len(hunts)} found, {shrunk}{median}", flush=True)
+    return good >= 0.8 * len(hunts) > 0
 
 
 def main() -> None:
@@ -37,11 +60,15 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=30)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--fault", default="", help="only the faults with this in their name")
+    parser.add_argument("--jobs", type=int, default=os.cpu_count())
     options = parser.parse_args()
-    counts = [measure(profile, options.seconds, options.seed, options.fault) for profile in options.profiles]
-    found, tried = map(sum, zip(*counts, strict=True))
-    print(f"in all: {found} of {tried} ({found / tried:.0%})")
-    raise SystemExit(found < 0.8 * tried)
+    everything = []
+    with ProcessPoolExecutor(options.jobs) as executor:
+        for profile in options.profiles:
+            hunts = measure(profile, options, executor)
+            report(profile, hunts, options.seconds)
+            everything += hunts
+    raise SystemExit(not report("in all", everything, options.seconds))
 
 
 if __name__ == "__main__":

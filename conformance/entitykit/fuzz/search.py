@@ -6,10 +6,13 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from random import Random
 from typing import Any
 
 import hypothesis
 from hypothesis.errors import Flaky
+from hypothesis.internal.conjecture.providers import AVAILABLE_PROVIDERS
+from hypothesis.strategies import SearchStrategy
 
 from entitykit.cases.model import Case
 from entitykit.cases.steps import Script, Step
@@ -23,8 +26,13 @@ from entitykit.wire.messages import AdapterFault
 from entitykit.wire.pool import Pool
 
 SHRINK_SECONDS = 20
-_EXAMPLES_A_ROUND = 1000
+FEW_STEPS = 5
+_EXAMPLES_A_SEARCH = 1000
 _TITLE = "Generated steps give what the reference gives"
+
+# Hypothesis follows each example with five near copies, unless it comes from a backend of another name.
+_BACKEND = "entitykit"
+AVAILABLE_PROVIDERS[_BACKEND] = AVAILABLE_PROVIDERS["hypothesis"]
 
 
 @dataclass(frozen=True)
@@ -61,13 +69,22 @@ class Search:
         self._deadline = 0.0
 
     def round(self, profile: str, seed: int, seconds: float) -> None:
-        """Generate for at most `seconds`. A disagreement then gets `SHRINK_SECONDS` to shrink."""
+        """Generate for at most `seconds`. A disagreement then gets `SHRINK_SECONDS` to shrink.
+
+        One that stays longer than `FEW_STEPS` is looked for afresh in that time, since another may shrink further.
+        """
         self._deadline = time.monotonic() + seconds
         scripts = fuzzer(profile).scripts(self._target.greeting.profiles[profile], self._strict)
+        seeds = Random(seed)
+        with suppress(_Enough):
+            while self.finding is None or len(self.finding.steps) > FEW_STEPS:
+                self._find_and_shrink(profile, scripts, seeds.getrandbits(64))
 
+    def _find_and_shrink(self, profile: str, scripts: SearchStrategy[list[Step]], seed: int) -> None:
         @hypothesis.seed(seed)
         @hypothesis.settings(
-            max_examples=_EXAMPLES_A_ROUND,
+            backend=_BACKEND,
+            max_examples=_EXAMPLES_A_SEARCH,
             database=None,
             deadline=None,
             derandomize=False,
@@ -80,7 +97,7 @@ class Search:
         def agree(script: Any) -> None:
             self._compare(profile, script)
 
-        with suppress(_Disagreement, _Enough, Flaky):
+        with suppress(_Disagreement, Flaky):
             agree()
 
     def _compare(self, profile: str, script: list[Step]) -> None:

@@ -1,5 +1,6 @@
 """Strategies that several profiles use."""
 
+from random import Random
 from typing import Any
 
 from hypothesis import strategies as st
@@ -19,3 +20,13 @@ def call(method: str, save: str | None = None, **params: Any) -> st.SearchStrate
     drawn = {key: value if isinstance(value, st.SearchStrategy) else st.just(value) for key, value in params.items()}
     saving = {"save": save} if save else {}
     return st.fixed_dictionaries(drawn).map(lambda values: {"call": method, "params": values, **saving})
+
+
+def sources(most: int) -> st.SearchStrategy[list[Random]]:
+    """A source of its own for each part of a script, so that the rest stays as it is when shrinking drops a part."""
+
+    def seeded(kept: list[bool], seed: int) -> list[Random]:
+        places = [place for place, keep in enumerate(kept) if keep] or [0]
+        return [Random(f"{most} {seed} {place}") for place in places]
+
+    return st.builds(seeded, st.lists(st.booleans(), min_size=most, max_size=most), st.integers(0, 2**16))

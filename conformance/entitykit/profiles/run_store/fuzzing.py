@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from entitykit.cases.matching import to_json
 from entitykit.cases.steps import Step
 from entitykit.fuzz.recording import exactly
+from entitykit.fuzz.strategies import sources
 from entitykit.profiles.run_store import generators as made
 from entitykit.profiles.run_store.generators import some
 from entitykit.profiles.run_store.model import accepted
@@ -26,21 +27,11 @@ def scripts(capabilities: Collection[str], strict: bool) -> st.SearchStrategy[li
     # A script that knows only one of the optional queries asks it often enough to meet its edges.
     queries = made.optional_queries(capabilities)
     focused = st.sampled_from([capabilities, *({*capabilities} - {*queries} | {name} for name in queries)])
-    stores = st.builds(_store_script, focused, _several(8), _several(40), st.booleans(), st.booleans())
-    ledgers = st.builds(_ledger_script, st.just(capabilities), st.just(strict), _several(12), _several(14))
-    parts = {"runs": stores, "ledger": ledgers, "attribution": st.builds(_session_script, _several(20))}
+    stores = st.builds(_store_script, focused, sources(8), sources(40), st.booleans(), st.booleans())
+    ledgers = st.builds(_ledger_script, st.just(capabilities), st.just(strict), sources(12), sources(14))
+    parts = {"runs": stores, "ledger": ledgers, "attribution": st.builds(_session_script, sources(20))}
     offered = [part for name, part in parts.items() if name in capabilities]
     return st.one_of(offered) if offered else st.just([])
-
-
-def _several(most: int) -> st.SearchStrategy[list[Random]]:
-    """A source of its own for each part of a script, so that the rest stays as it is when shrinking drops a part."""
-
-    def sources(kept: list[bool], seed: int) -> list[Random]:
-        places = [place for place, keep in enumerate(kept) if keep] or [0]
-        return [Random(f"{most} {seed} {place}") for place in places]
-
-    return st.builds(sources, st.lists(st.booleans(), min_size=most, max_size=most), st.integers(0, 2**16))
 
 
 def _step(method: str, params: Json) -> Step:

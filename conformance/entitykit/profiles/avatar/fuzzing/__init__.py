@@ -33,7 +33,6 @@ def scripts(capabilities: Collection[str], strict: bool) -> st.SearchStrategy[li
         steps += [step for table in staged for step in pick([[], *table])]
         return steps + families.birth(pick, capabilities, strict) if pick([False, True]) else steps
 
-    # All choices are one draw: given many, Hypothesis follows each script with five that repeat most of it.
     size = len(quiet) + len(staged) + 1 + families.PICKS
     return st.binary(min_size=size, max_size=size).map(script).filter(bool)
 

@@ -135,6 +135,8 @@ def histories(draw: st.DrawFn, strict: bool) -> Step:
         lines += draw(st.lists(_other_lines(rev, strict), max_size=2))
         current = current if mishap in ("burnt", "given twice") else record
         rev += mishap != "given twice"
-    ends: list[list[Any]] = [[], [], ['{"marker": "ide'], [{"jsonl": [{"marker": "identity_changed", "rev": 9}]}]]
+    ends: list[list[Any]] = [[], [], [], ['{"marker": "ide']]
+    for burnt in [9], [9, 8], *[[2**53 - 1]] * strict:
+        ends.append([{"jsonl": [{"marker": "identity_changed", "rev": each} for each in burnt]}])
     others = draw(st.sampled_from([{}, {".identity.json.x.tmp": {"json": record_at(7)}}]))
     return {"write": {RECORD: current and {"json": current}, BIOGRAPHY: lines + draw(st.sampled_from(ends)), **others}}

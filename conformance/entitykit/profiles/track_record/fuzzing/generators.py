@@ -118,7 +118,8 @@ def automation_worlds(draw: st.DrawFn, strict: bool) -> World:
         ledger += draw(
             st.lists(st.builds(decision, st.just(automation), st.fixed_dictionaries(body), name), max_size=3)
         )
-    return runs, ledger
+    later = decision("auto", {}, "automation.started")
+    return runs, ledger + [later] * draw(one([0] * 15 + [300]))
 
 
 def damaged_worlds(strict: bool) -> st.SearchStrategy[World]:
