@@ -20,9 +20,9 @@ from . import faults
 
 class Hunt(NamedTuple):
     steps: int | None
-    """The length of the finding, if there is one."""
+    """The length of the finding, if there is one that recurs in a new process."""
     seconds: float
-    """From the start of the adapters to the end of the shrinking."""
+    """From the start of the adapters to the end of that replay."""
 
 
 def hunt(profile: str, seconds: float, seed: int, fault: faults.Fault) -> Hunt:
@@ -30,7 +30,7 @@ def hunt(profile: str, seconds: float, seed: int, fault: faults.Fault) -> Hunt:
     with fault.target() as target:
         campaign = Campaign(target, [profile], seed, seconds, strict=True, short_enough=FEW_STEPS)
         campaign.run()
-    return Hunt(campaign.finding and len(campaign.finding.steps), time.monotonic() - started)
+    return Hunt(campaign.confirmed and len(campaign.confirmed.steps), time.monotonic() - started)
 
 
 def measure(profile: str, options: argparse.Namespace, executor: Executor) -> list[Hunt]:

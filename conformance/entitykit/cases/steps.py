@@ -1,7 +1,7 @@
 """Runs the steps of a data case."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -18,7 +18,7 @@ Step = Mapping[str, Any]
 class Script:
     """A list of steps with the named values that they use. Call it to run it."""
 
-    steps: Sequence[Step]
+    steps: Iterable[Step]
     values: Mapping[str, Any]
 
     def __call__(self, trial: Trial) -> None:
@@ -34,7 +34,7 @@ class Script:
             raise BadCase(f"a step cannot be carried out ({type(error).__name__}: {error})") from None
 
 
-def flatten(steps: Sequence[Step], scope: Scope) -> Iterator[Step]:
+def flatten(steps: Iterable[Step], scope: Scope) -> Iterator[Step]:
     """The steps, with each `do` replaced by the list that it names."""
     for step in steps:
         scope.spend(1000)

@@ -8,7 +8,9 @@ from dataclasses import dataclass
 
 from hypothesis.configuration import set_hypothesis_home_dir
 
-from entitykit.fuzz.search import Finding, Search
+from entitykit.errors import CannotRun
+from entitykit.fuzz.finding import Finding, disagreement
+from entitykit.fuzz.search import Search
 from entitykit.runner.selection import Selection
 from entitykit.wire import target
 from entitykit.wire.pool import Pool
@@ -28,6 +30,8 @@ class Campaign:
     short_enough: int = 0
     """Stop shrinking at so many steps."""
     search: Search | None = None
+    confirmed: Finding | None = None
+    """The smallest finding that recurs as `check` would replay it: in a new process, with the whole timeout."""
 
     @property
     def tried(self) -> int:
@@ -35,7 +39,10 @@ class Campaign:
 
     @property
     def finding(self) -> Finding | None:
-        return self.search.finding if self.search else None
+        found = self.search.findings if self.search else []
+        if self.confirmed or not found:
+            return self.confirmed
+        return found[0] if found[0].is_hang else found[-1]  # Only the first of a hang had the whole timeout.
 
     def run(self) -> None:
         """What was found so far survives an interrupt."""
@@ -49,12 +56,20 @@ class Campaign:
                     self._take_turns(self.search)
                 finally:
                     set_hypothesis_home_dir(None)
+        self.confirmed = next(filter(None, map(self._replay, reversed(self.search.findings))), None)
+
+    def _replay(self, finding: Finding) -> Finding | None:
+        try:
+            with Pool(self.target, [finding.result.profile], self.timeout) as pool:
+                return disagreement(finding.steps, finding.result.profile, pool)
+        except CannotRun:
+            return None
 
     def _take_turns(self, search: Search) -> None:
         deadline = time.monotonic() + self.seconds
         share = min(self.seconds / len(self.profiles), _LONGEST_ROUND)
         for turn, profile in enumerate(itertools.cycle(self.profiles)):
             remaining = deadline - time.monotonic()
-            if search.finding or (turn and remaining <= 0):
+            if search.findings or (turn and remaining <= 0):
                 return
             search.round(profile, self.seed * 1_000_003 + turn, min(share, remaining))

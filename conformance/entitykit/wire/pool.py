@@ -61,6 +61,7 @@ class Pool:
                 connection = self._idle.pop()
                 self._lent.add(connection)
                 connection.forget_stderr()
+                connection.timeout = self.timeout
                 return connection
         # Several may start at once on a busy machine, so a short reply timeout does not bind them.
         return self._start(max(self.timeout, DEFAULT_TIMEOUT))[0]

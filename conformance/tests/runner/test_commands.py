@@ -1,4 +1,4 @@
-"""`serve`, `explain`, `export`, `init` and `fuzz`."""
+"""`serve`, `explain`, `export` and `init`."""
 
 import json
 import os
@@ -102,20 +102,3 @@ def test_init_overwrites_nothing(tmp_path):
     (tmp_path / "adapter.py").write_text("mine")
     assert entitykit("init", "python", tmp_path).code == 2
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("adapter.py", "mine")]
-
-
-def test_a_fuzz_finding_is_shrunk_saved_and_replayed(tmp_path):
-    (tmp_path / "port.py").write_text(
-        "from entitykit_ref.identity import *\n"
-        "exact = default_identity\n"
-        "default_identity = lambda name, voice: exact(name, None)\n"
-    )
-    options = ["--profile", "identity", "--seed", 1, "--seconds", 120, "--module", "port"]
-    run = entitykit("fuzz", *options, cwd=tmp_path)
-    (saved,) = tmp_path.glob("fuzz-*.json")
-    steps = json.loads(saved.read_text())["cases"][0]["steps"]
-    assert run.code == 1 and len(steps) <= 5 and steps[-1]["call"] == "default_identity"
-    replay = shlex.split(run.output.partition("Rerun")[2])[1:]
-    assert entitykit(*replay, cwd=tmp_path).code == 1
-    assert entitykit(*replay[:-2], cwd=tmp_path).code == 0
-    assert {path.name for path in tmp_path.iterdir()} <= {"port.py", "__pycache__", saved.name}

@@ -19,7 +19,7 @@ _AFTER_ADMISSION = ("launch_refused", "outside_network", "already_exists")
 
 
 def scripts(capabilities: Collection[str], strict: bool) -> st.SearchStrategy[list[Step]]:
-    """A script takes one entry of each table, or none, and perhaps a whole spawn."""
+    """A script takes one entry of each table, or none. A whole spawn stands alone, as it is too slow to shrink."""
     quiet, staged = calls.quiet(capabilities, strict), calls.staged(capabilities)
 
     def script(choices: bytes) -> list[Step]:
@@ -28,12 +28,13 @@ def scripts(capabilities: Collection[str], strict: bool) -> st.SearchStrategy[li
         def pick(options: Sequence[T]) -> T:
             return options[next(remaining) % len(options)]
 
+        if pick([False, True]):
+            return families.birth(pick, capabilities, strict)
         steps = [step for table in quiet for step in pick([[], *table])]
         steps = [{"write": network(FAILS)}, *steps] if steps else []
-        steps += [step for table in staged for step in pick([[], *table])]
-        return steps + families.birth(pick, capabilities, strict) if pick([False, True]) else steps
+        return steps + [step for table in staged for step in pick([[], *table])]
 
-    size = len(quiet) + len(staged) + 1 + families.PICKS
+    size = 1 + max(len(quiet) + len(staged), families.PICKS)
     return st.binary(min_size=size, max_size=size).map(script).filter(bool)
 
 
