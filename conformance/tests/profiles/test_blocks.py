@@ -1,12 +1,16 @@
-"""The runner's judgement of histories, and its fuzzer's recordings."""
+"""The runner's judgement of histories and races, and its fuzzer's recordings."""
 
 import pytest
 from hypothesis import HealthCheck, given, settings
 
+from detection.faults import Variant
+from detection.faults.blocks import STORE, VARIANTS
 from entitykit.cases.trial import Failure
 from entitykit.fuzz.recording import record
 from entitykit.profiles.blocks import fuzzing
 from entitykit.profiles.blocks.audit import audit
+from entitykit.runner.check import Check
+from entitykit.runner.selection import Selection
 from entitykit.schemas import violation
 from entitykit.wire import target
 from entitykit.wire.pool import Pool
@@ -74,3 +78,15 @@ def test_without_capabilities_or_strictness_the_fuzzer_records_plain_cases_of_mu
                 assert optional not in repr(steps)
 
         check()
+
+
+def test_a_reader_that_locks_the_store_to_open_it_is_not_raced_with_the_writer():
+    """A migration on first use makes an optimistic writer lose, which is no fault of its writes."""
+    migration = "connection.executescript(SCHEMA)"
+    slowly = f"{migration}; connection.execute('BEGIN IMMEDIATE'); __import__('time').sleep(0.5)"
+    begun = "    def _change(self) -> Iterator[Change]:\n"
+    late = ("blocks/lifecycle.py", begun, f"{begun}        __import__('time').sleep(0.02)\n")
+    optimistic = next(variant for variant in VARIANTS if "optimistic" in variant.name)
+    with Variant("slow to open", *optimistic.edits, (STORE, migration, slowly), late).target() as variant:
+        report = Check(variant, Selection(globs=["blocks/reader-meanwhile"]), strict=True).run()
+    assert [case.status for case in report.cases] == ["passed"]

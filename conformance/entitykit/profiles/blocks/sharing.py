@@ -43,6 +43,7 @@ def reader_meanwhile(trial: Trial) -> None:
     for block_key in (TIER_1, TIER_2):
         scope = Scope.new(trial, block_key)
         base = write(writer, scope.seed())
+        reader.call(*scope.active())  # Opening a store may write to it, and a write may lose to that.
         for number in range(_ROUNDS):
             change = scope.propose(f"v{number}")
             for call in (scope.consent(write(writer, change)) if block_key == TIER_1 else change, scope.rollback(base)):
