@@ -65,6 +65,7 @@ def expectations(step: Step, outcome: Outcome, strict: bool) -> list[Step]:
     steps: list[Step] = [
         answered,
         {"files": {RECORD: {"json": f"${{{new}}}"}, BIOGRAPHY: {"appended": [{"$has": row}]}}},
+        {"call": "read_identity", "params": {"home": "${home}"}, "expect": {"result": f"${{{new}}}"}},
     ]
     # Only a write to an empty home has such notes, so no older row can hold a raw line break.
     return steps if "".join(notes.values()).isascii() else [*steps, {"files": {BIOGRAPHY: {"text": _ESCAPED}}}]
