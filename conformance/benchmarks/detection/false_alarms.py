@@ -1,6 +1,6 @@
 """Runs correct implementations again and again with every core busy. Any case that does not pass is a false alarm.
 
-python -m conformance.benchmarks.detection.false_alarms [TARGET...] [--runs 50]
+python -m conformance.benchmarks.detection.false_alarms [TARGET...] [--runs 50 | --fuzz SECONDS]
 """
 
 import argparse
@@ -14,6 +14,7 @@ from dataclasses import replace
 from functools import partial
 
 from entitykit.contract import PROFILES, ROOT
+from entitykit.fuzz.campaign import Campaign
 from entitykit.runner.check import Check
 from entitykit.runner.selection import Selection
 from entitykit.wire import target
@@ -64,15 +65,33 @@ def count_alarms(subject: Subject, runs: int) -> int:
     return alarms
 
 
+def count_findings(subject: Subject, seconds: float, seed: int) -> int:
+    name, start, profiles = subject
+    alarms = 0
+    with start() as implementation:
+        for strict in (False, True):
+            campaign = Campaign(implementation, profiles, seed, seconds, strict)
+            campaign.run()
+            found = campaign.finding.case_file() if campaign.finding else "nothing"
+            print(f"{name}{', strict' * strict}: {campaign.tried} scripts found {found}", flush=True)
+            alarms += campaign.finding is not None
+    return alarms
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", metavar="TARGET", default=[""], help="the start of a target's name")
     parser.add_argument("--runs", type=int, default=50)
+    parser.add_argument("--fuzz", type=float, metavar="SECONDS", help="fuzz instead, with and without SHOULDs")
+    parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--spinners", type=int, default=os.cpu_count(), help="0 on a machine that is busy already")
     options = parser.parse_args()
     chosen = [subject for subject in subjects() if subject[0].startswith(tuple(options.names))]
     with busy_cores(options.spinners):
-        alarms = sum(count_alarms(subject, options.runs) for subject in chosen)
+        alarms = sum(
+            count_findings(subject, options.fuzz, options.seed) if options.fuzz else count_alarms(subject, options.runs)
+            for subject in chosen
+        )
     raise SystemExit(alarms > 0 or not chosen)
 
 
