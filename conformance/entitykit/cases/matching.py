@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import zip_longest
 from typing import Any
 
 import msgspec
@@ -44,6 +45,10 @@ def of_type(name: str) -> Pattern:
 
 def between(low: float, high: float) -> Pattern:
     return Pattern("$between", [low, high])
+
+
+_FAR_INTO_A_TEXT = 300
+"""Past this a difference is hard to spot, or is in the part that `render` leaves out."""
 
 
 class Difference(msgspec.Struct, frozen=True):
@@ -87,6 +92,10 @@ def differences(expected: Any, actual: Any, path: str = "") -> Iterator[Differen
     elif expected != actual or isinstance(expected, bool) != isinstance(actual, bool):
         if isinstance(expected, list) and isinstance(actual, list):
             yield _differ(len(expected), len(actual), f"{path} (length)")
+        elif isinstance(expected, str) and isinstance(actual, str):
+            same = next(at for at, (one, other) in enumerate(zip_longest(expected, actual)) if one != other)
+            if same > _FAR_INTO_A_TEXT:
+                yield _differ(expected[same:][:60], actual[same:][:60], f"{path} (after {same:,} equal characters)")
         yield _differ(expected, actual, path)
 
 

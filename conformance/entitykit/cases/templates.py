@@ -99,7 +99,11 @@ class Scope:
         raise BadCase(f"it uses the unknown operator `{operator}`; wrap data like this in `$literal`")
 
     def _patched(self, node: dict[str, Any]) -> Any:
-        value = self._look_up(self._string(node["$from"]))
+        name = self._string(node["$from"])
+        value = self._look_up(name)
+        if len(node) > 1 and isinstance(value, str | int | float | list):
+            fault = MissingPart if name.partition(".")[0] in self.saved else BadCase
+            raise fault(f"`$from` replaces parts of an object, but `{name}` is {value!r:.60}")
         for path, replacement in node.items():
             if path != "$from":
                 value = _with(value, self._string(path).split("."), self.expand(replacement))

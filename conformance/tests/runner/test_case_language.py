@@ -5,8 +5,8 @@ import json
 import pytest
 
 from entitykit.cases.files import Home
-from entitykit.cases.matching import matches
-from entitykit.cases.templates import BadCase, Scope, literal
+from entitykit.cases.matching import differences, matches
+from entitykit.cases.templates import BadCase, MissingPart, Scope, literal
 from support import entitykit
 
 
@@ -46,10 +46,27 @@ def test_patterns(pattern, good, bad):
     assert not matches(expand(pattern), bad)
 
 
+def test_a_difference_in_the_middle_of_a_long_text_is_shown():
+    first = next(differences({"a": "x" * 5000 + "é" + "y" * 5000}, {"a": "x" * 5000 + "?" + "y" * 5000}))
+    assert first.path == "a (after 5,000 equal characters)"
+    assert (first.expected[:3], first.actual[:3]) == ('"éy', '"?y')
+
+
 def test_builders():
     values = {"base": {"a": {"b": 1, "c": [5, 6]}, "d": 2}, "key": "a.b", "n": 2}
     template = {"$from": "base", "${key}": {"$join": [{"$repeat": ["x", "${n}"]}, "${base.a.c.1}!"]}, "d": "${absent}"}
     assert Scope(values, str).data(template) == {"a": {"b": "xx6!", "c": [5, 6]}}
+
+
+@pytest.mark.parametrize("value", ["1.1", 7, True, [{"a": 1}]])
+def test_only_an_object_has_parts_to_replace(value):
+    template = {"$from": "base", "a": 2}
+    with pytest.raises(BadCase, match="`base` is"):
+        Scope({"base": value}, str).data(template)
+    answered = Scope({}, str)
+    answered.saved["base"] = value
+    with pytest.raises(MissingPart, match="`base` is"):
+        answered.data(template)
 
 
 @pytest.mark.parametrize("value", ["${x}", {"$has": 1}, {"${k}": ["${v}"]}, [{"a": {"$from": "b"}}]])
