@@ -250,6 +250,7 @@ _VALIDATION = [
         "        return _dry_run(",
         "        _claim(child)\n        return _dry_run(",
     ),
+    Fault("the preview's mission is cut", "AV-DRY-RUN", (SPAWN, '"mission": mission,', '"mission": mission[:4000],')),
 ]
 
 _TARGET = [
@@ -329,6 +330,20 @@ _TARGET = [
         _MKDIR,
         "        with globals().setdefault('lock', __import__('threading').Lock()):\n            "
         + _CHECK_THEN_MKDIR.format(" " * 12),
+    ),
+    Fault(
+        "a row's name matches in any case",
+        "AV-ACTIVE",
+        (LEDGER, "launch.name == name", "launch.name.lower() == name.lower()"),
+    ),
+    Fault(
+        "a line over 64 KiB ends the reading",
+        "AV-LEDGER-READ",
+        (
+            JSONL,
+            "in reversed(lines):\n",
+            "in reversed(lines):\n            if len(line) > 65536:\n                return\n",
+        ),
     ),
 ]
 
@@ -441,6 +456,22 @@ _CHILD = [
         'f"{notice}\\n\\n{request.reasoning}"',
     ),
     fault("the notice names the child", "AV-PROMPT", SPAWN, "{parent.name}.", "{child.name}."),
+    Fault("the prompt's mission is cut", "AV-PROMPT", (SPAWN, "{request.mission}", "{request.mission[:4000]}")),
+    Fault("the comment is cut", "AV-COMMENT", (SPAWN, "(parent, request.comment)", "(parent, request.comment[:4000])")),
+    Fault(
+        "one buffer of each file is copied",
+        "AV-DEEP",
+        (
+            PAYLOAD,
+            "shutil.copy(source, child / entry)",
+            "shutil.copy(source, child / entry); os.truncate(child / entry, min(source.stat().st_size, 2**20))",
+        ),
+    ),
+    Fault(
+        "a depth limit stands in for finding circles",
+        "AV-DEEP",
+        (PAYLOAD, "source in ancestors", "source in ancestors or len(ancestors) > 32"),
+    ),
 ]
 
 _LAUNCH = [
@@ -564,6 +595,11 @@ _LAUNCH = [
         '        (child / INIT_FILE).unlink()\n        row["boot_error"] =',
     ),
     fault("errors of the disk are thrown (upstream)", "AV-RESULT", TOOL, "except Exception as", "except ValueError as"),
+    Fault(
+        "the ledger's mission is cut",
+        "AV-LEDGER",
+        (SPAWN, '"mission": request.reasoning', '"mission": request.reasoning[:4000]'),
+    ),
 ]
 
 FAULTS = [*_ENVELOPE, *_VALIDATION, *_TARGET, *_CHILD, *_LAUNCH]

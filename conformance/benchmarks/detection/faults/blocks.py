@@ -91,6 +91,14 @@ FAULTS = [
     Fault(
         "empty content is refused", "BL-CONTENT", (CHECKS, _TEXT_CHECK, _TEXT_CHECK.replace("if ", "if not text or "))
     ),
+    Fault(
+        "a rationale column that takes digits for a number", "BL-CONTENT", (TABLE, "rationale TEXT", "rationale STRING")
+    ),
+    Fault(
+        "the rationale is cut at 64 KiB",
+        "BL-CONTENT",
+        (LIFECYCLE, "rationale=rationale", "rationale=rationale and rationale[:65535]"),
+    ),
     Fault("U+0000 is stored", "BL-TEXT", (CHECKS, ' or "\\0" in text', "")),
     Fault("the rationale is not checked", "BL-TEXT", (LIFECYCLE, "check_text(rationale)", "pass")),
     Fault(

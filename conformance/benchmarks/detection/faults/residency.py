@@ -625,6 +625,13 @@ FAULTS = [
         "RES-REPLAY-FIRST",
         (HOST, "client = self._build()", "client = self._client = self._build()"),
     ),
+    Fault("a list of locks is capped", "RES-SET-EXACT", (PAIRS, "for entry in locks}", "for entry in locks[:64]}")),
+    Fault("a listing is a page", "RES-LIST", (RELAY, '"models": rows}', '"models": rows[:100]}')),
+    Fault(
+        "a sweep unloads one batch",
+        "RES-IDLE",
+        (ENGINE, "in filter(self._is_due, self.pairs())", "in list(filter(self._is_due, self.pairs()))[:10]"),
+    ),
 ]
 
 VARIANTS = [

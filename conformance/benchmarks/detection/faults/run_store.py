@@ -331,6 +331,11 @@ _INDEX = [
     ),
     Store("a descendant can be the latest", "RS-LATEST", (RUNS, " AND role = 'occurrence'", "")),
     racy("a null index sorts first", "RS-LATEST", (RUNS, "NULLS LAST", "NULLS FIRST")),
+    Store(
+        "the workspace column holds 255 characters",
+        "RS-WORKSPACE",
+        row_with('"workspace_root": row["workspace_root"] and row["workspace_root"][:255]'),
+    ),
 ]
 
 _CREATING = [
@@ -501,6 +506,25 @@ _LEDGERS = [
         "the newest result is found",
         "RS-IDEMPOTENT",
         (LEDGER, "'completed' ORDER BY seq LIMIT 1", "'completed' ORDER BY seq DESC LIMIT 1"),
+    ),
+    Store(
+        "the oldest result is found by its number as text",
+        "RS-IDEMPOTENT",
+        (LEDGER, "'completed' ORDER BY seq", "'completed' ORDER BY CAST(seq AS TEXT)"),
+    ),
+    Store(
+        "a key column that takes digits for a number",
+        "RS-IDEMPOTENT",
+        (LEDGER, "idempotency_key TEXT", "idempotency_key STRING"),
+    ),
+    Store(
+        "a record's error is cut",
+        "RS-LEDGER",
+        (
+            LEDGER,
+            '"document": to_json(record)',
+            '"document": to_json(replace(record, error=record.error and record.error[:4000]))',
+        ),
     ),
     Store(
         "only completed records are counted",

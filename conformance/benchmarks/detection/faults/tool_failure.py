@@ -190,6 +190,12 @@ _ROWS = [
         "TF-RAISE",
         (EXECUTOR, 'str(error) or "Tool execution failed"', "str(error) or None"),
     ),
+    Fault("a thrown error is cut", "TF-RAISE", (EXECUTOR, "str(error) or", "str(error)[:2000] or")),
+    Fault(
+        "an encoded reason is cut", "TF-ODD-ERROR", (VERDICT, 'separators=(",", ":"))', 'separators=(",", ":"))[:2000]')
+    ),
+    Fault("an MCP error is cut", "TF-MCP", (MCP, "error=text or", "error=text[:2000] or")),
+    Fault("an MCP result is cut", "TF-MCP", (MCP, "judge_value(text or", "judge_value(text[:20000] or")),
     Fault("an unknown tool raises", "TF-UNKNOWN", (EXECUTOR, "if name not in self._tools:", "if False:")),
     Fault("names in any case", "TF-UNKNOWN", (EXECUTOR, "self._verdict(name,", "self._verdict(name.lower(),")),
     Fault(
@@ -344,6 +350,14 @@ _OBSERVATIONS = [
     Fault("the last rows are kept", "TF-COUNT", (TURN, "turn.results[:max_rows]", "turn.results[-(max_rows or 0) :]")),
     Fault("rows are omitted in silence", "TF-COUNT", (TURN, "if omitted :=", "if omitted := 0 and")),
     Fault("the summary counts all rows", "TF-COUNT", (TURN, "{omitted} additional", "{len(turn.results)} additional")),
+    Fault(
+        "the error line is cut",
+        "TF-ERROR-LINE",
+        (OBSERVATION, 'trim(row["error"] or "")', 'trim(row["error"] or "")[:2000]'),
+    ),
+    Fault("the arguments are cut", "TF-ARGS", (OBSERVATION, _ARGS, f"{_ARGS}[:2000]")),
+    Fault("a JSON body is cut", "TF-BODY-JSON", (OBSERVATION, _BODY, f"{_BODY}[:20000]")),
+    Fault("the task is cut", "TF-TURN", (TURN, "trim(turn.task)", "trim(turn.task)[:4000]")),
 ]
 
 _LEDGER = [

@@ -589,6 +589,24 @@ FAULTS = [
             "in enumerate(filter(None, (text for _, text in numbered_lines(home_dir, TASK_INBOX_FILENAME, on_fault))), 1):",
         ),
     ),
+    Fault(
+        "a verdict's line is cut", "TR-VERDICTS", (ORDERS, "word[1].lower(), rest)", "word[1].lower(), rest[:1000])")
+    ),
+    Fault(
+        "a line over 64 KiB ends the archive",
+        "TR-VERDICT-PLACE",
+        (
+            ORDERS,
+            "if not is_unicode(line):",
+            "if len(line) > 65536:\n            break\n        if not is_unicode(line):",
+        ),
+    ),
+    Fault(
+        "task ids match in any case",
+        "TR-TASK-ORDER",
+        (INBOX, 'line, each["task_id"],', 'line, each["task_id"].lower(),'),
+    ),
+    Fault("the acquaintances are a page", "TR-MET-NAMES", (MET, "in sorted(ranked))", "in sorted(ranked)[:100])")),
 ]
 
 VARIANTS = [

@@ -1,4 +1,4 @@
-"""More runs, records and sub-runs than any default limit allows."""
+"""More runs, records, sub-runs and acquaintances than any default limit allows."""
 
 from typing import Any
 
@@ -35,6 +35,17 @@ def many_runs(trial: Trial) -> None:
     expect(record, has({"runs": _MANY_RUNS, "successes": _MANY_RUNS}), "the track record leaves runs out")
     met = trial.adapter.call("entity_acquaintances", params)
     expect(met, has({"humans": [has({"interactions": _MANY_RUNS})]}), "the acquaintances leave runs out")
+
+
+@procedure("track-record/many-met", "A thousand acquaintances are all listed", ["TR-MET-NAMES"], added="1.1")
+def many_met(trial: Trial) -> None:
+    """One visit has 1,001 humans and 1,001 entities as its participants."""
+    humans, entities = ([f"{kind}:n{number:04}" for number in range(_BATCHES)] for kind in ("person", "entity"))
+    stamp = {"entity_id": MANIFEST["entity_id"], "phase": "visit", "participants": humans + entities}
+    visit = run("r", vars={"_runtime": {"entity": stamp}})
+    met = trial.adapter.call("entity_acquaintances", {**_entity(trial), "runs": [visit]})
+    wanted = {"humans": [has({"id": name}) for name in humans], "entities": [has({"id": name}) for name in entities]}
+    expect(met, has(wanted), "some acquaintances are left out")
 
 
 @procedure("track-record/deep-tree", "Tokens come up from any depth", ["TR-EVERY-RUN"], added="1.0")
