@@ -406,6 +406,18 @@ _SCHEDULER = [
         (RUNS, "event_key < ? || CAST(x'ff' AS TEXT)", "event_key LIKE ? || '%'"),
         (RUNS, "event_key >= ?", "? NOT NULL"),
     ),
+    Store("only 999 wait keys are bound", "RS-WAITERS", (RUNS, "json.dumps(wait_keys)", "json.dumps(wait_keys[:999])")),
+    Store(
+        "batches of wait keys are joined unsorted",
+        "RS-WAITERS",
+        (
+            RUNS,
+            'return self._runs(f"event_key {_IN_LIST} {_NEWEST}", json.dumps(wait_keys), limit)',
+            "batches = [json.dumps(wait_keys[at : at + 500]) for at in range(0, len(wait_keys), 500)]; "
+            'return [r for b in batches for r in self._runs(f"event_key {_IN_LIST} {_NEWEST}", b, limit)][:limit]',
+        ),
+    ),
+    Store("only 999 mailbox names are bound", "RS-MAILBOX", (RUNS, "json.dumps(names)", "json.dumps(names[:999])")),
     Store("a mailbox must be a list", "RS-MAILBOX", (RUNS, "str | list", "list")),
     Store(
         "the next deadline is the last",

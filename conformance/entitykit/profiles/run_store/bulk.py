@@ -1,4 +1,4 @@
-"""Thousands of runs and records."""
+"""Thousands of runs, keys and records."""
 
 import time
 
@@ -13,6 +13,7 @@ _MORE_RUNS = (5_100, 10_100)
 _FILL_SECONDS = 2.0
 _WAITERS = 1_100
 _RECORDS = 1_100
+_KEYS = [f"key{number:04}" for number in range(1_100)]
 
 _OCCURRENCE = {"_meta": {"occurrence": {"automation_id": "a1", "occurrence_index": 1}}}
 _OLDEST = [
@@ -93,6 +94,45 @@ def _check_listings(trial: Trial) -> None:
             if default < _WAITERS:
                 found = trial.adapter.call(f"store.{name}", {**params, "limit": EVERYTHING})
                 expect(len(set(sorted_ids(found))), _WAITERS, message, "RS-ALL-RUNS")
+
+
+@procedure(
+    "run-store/many-wait-keys",
+    "A long list of wait keys is one query",
+    ["RS-WAITERS"],
+    added="1.1",
+    needs=["runs", "list_event_waiters"],
+)
+def many_wait_keys(trial: Trial) -> None:
+    """Three runs wait on the first, the last and the middle of 1,100 keys. Order and limit hold over the whole list."""
+    waits = [{"status": "waiting", "waiting": wait("event", wait_key=_KEYS[place])} for place in (0, -1, 550)]
+    _check_long_list(trial, "store.list_event_waiters", "wait_keys", waits)
+
+
+@procedure(
+    "run-store/many-mailboxes",
+    "A long list of mailbox names is one query",
+    ["RS-MAILBOX"],
+    added="1.1",
+    needs=["runs", "list_mailbox_runs"],
+)
+def many_mailboxes(trial: Trial) -> None:
+    """Three runs have mailboxes among 1,100 names. One has both the first and the last, and is listed once."""
+    mailboxes = [[_KEYS[0], _KEYS[-1]], _KEYS[-1], _KEYS[550]]
+    fields = [{"vars": {"events_mailbox": mailbox}} for mailbox in mailboxes]
+    _check_long_list(trial, "store.list_mailbox_runs", "names", fields)
+
+
+def _check_long_list(trial: Trial, method: str, parameter: str, oldest_first: list[Json]) -> None:
+    store, runs = opened(trial), [run(f"r{tick}", tick, **fields) for tick, fields in enumerate(oldest_first)]
+    store.call("store.save", {"runs": runs, "pause": 0.012})
+    newest_first = [each["run_id"] for each in reversed(runs)]
+    message = (
+        f"the answer for {len(_KEYS):,} `{parameter}` is wrong; if you ask in batches, merge them, then sort and cut"
+    )
+    for limit in (EVERYTHING, 2):
+        found = store.call(method, {parameter: _KEYS, "limit": limit})
+        expect(found, plucked("run_id", newest_first[:limit]), message)
 
 
 @procedure("run-store/long-ledger", "A long ledger is read in full", ["RS-LEDGER"], added="1.0", needs=["ledger"])
