@@ -19,7 +19,7 @@ NEWER = {"settings", "stand-ins", "psyche", "admission", "no-rules"}
 
 
 def check(*options):
-    python = environment(bare=("lingtai==0.19.3",))
+    python = environment(bare=("lingtai==0.19.3",), python="3.11")  # It does not install on 3.10.
     return entitykit("check", "--profile", "avatar", *options, "--", python, EXAMPLE / "adapter.py")
 
 
