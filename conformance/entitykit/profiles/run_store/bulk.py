@@ -98,7 +98,7 @@ def _check_listings(trial: Trial) -> None:
 
 @procedure(
     "run-store/many-wait-keys",
-    "A long list of wait keys is one query",
+    "A long list of wait keys is searched whole",
     ["RS-WAITERS"],
     added="1.1",
     needs=["runs", "list_event_waiters"],
@@ -111,7 +111,7 @@ def many_wait_keys(trial: Trial) -> None:
 
 @procedure(
     "run-store/many-mailboxes",
-    "A long list of mailbox names is one query",
+    "A long list of mailbox names is searched whole",
     ["RS-MAILBOX"],
     added="1.1",
     needs=["runs", "list_mailbox_runs"],
@@ -125,7 +125,7 @@ def many_mailboxes(trial: Trial) -> None:
 
 def _check_long_list(trial: Trial, method: str, parameter: str, oldest_first: list[Json]) -> None:
     store, runs = opened(trial), [run(f"r{tick}", tick, **fields) for tick, fields in enumerate(oldest_first)]
-    store.call("store.save", {"runs": runs, "pause": 0.012})
+    store.call("store.save", {"runs": runs, "pause": records.PAUSE})
     newest_first = [each["run_id"] for each in reversed(runs)]
     message = (
         f"the answer for {len(_KEYS):,} `{parameter}` is wrong; if you ask in batches, merge them, then sort and cut"

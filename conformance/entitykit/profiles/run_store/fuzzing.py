@@ -14,10 +14,9 @@ from entitykit.fuzz.strategies import sources
 from entitykit.profiles.run_store import generators as made
 from entitykit.profiles.run_store.generators import some
 from entitykit.profiles.run_store.model import accepted
-from entitykit.profiles.run_store.records import Json, moment, record, run
+from entitykit.profiles.run_store.records import PAUSE, Json, moment, record, run
 from entitykit.wire.messages import Outcome
 
-_PAUSE = 0.012
 _LIMITED = ("store.list_run_index", "store.list_runs", "store.list_due_wait_until")
 _RUNS = ["a", "a_", "ab"]
 _TOKENS = ("input_tokens", "prompt_tokens", "output_tokens", "completion_tokens", "total_tokens")
@@ -45,7 +44,7 @@ def _store_script(
     runs = [made.any_run(random, tick) for tick, random in enumerate(saves, 1)]
     paged = paged and len(runs) in (2, 3)
     steps = [_step("store.open", {"home": "${home}"})]
-    steps += [_step("store.save", {"runs": runs, **({"pause": _PAUSE} if paged else {})})]
+    steps += [_step("store.save", {"runs": runs, **({"pause": PAUSE} if paged else {})})]
     via = {"via": "reopened"} if reopened and "durable" in capabilities else {}
     for tick, random in enumerate(actions, len(runs) + 1):
         method, params = made.any_query(random, capabilities)

@@ -10,6 +10,7 @@ from entitykit.cases.trial import Call, Peer, Trial
 Json = dict[str, Any]
 
 EVERYTHING = 1_000_000
+PAUSE = 0.012  # Seconds between saves, for a store that pages by its files' times.
 DISCUSSION = {"_meta": {"discussion": {"automation_id": "a1", "occurrence_index": 1}}}
 
 _START = datetime(2026, 11, 4, 9, tzinfo=timezone.utc)
