@@ -7,9 +7,9 @@ from collections import Counter
 
 from mkdocs.structure.files import File
 
-from entitykit import spec
 from entitykit.cases import loading
-from entitykit.contract import FIXTURES, PROFILES, ROOT, SCHEMAS
+from entitykit.contract import FIXTURES, ROOT, SCHEMAS, spec
+from entitykit.profiles import PROFILES
 from entitykit.text import plural
 
 _MIRRORED = (

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from entitykit.contract import PROFILES
+from entitykit.profiles import PROFILES
 from environments import environment
 from support import EXAMPLES
 from timing import best_seconds

@@ -17,8 +17,8 @@ from typing import Any
 
 import pytest
 
-from entitykit import spec
 from entitykit.cases.model import Case
+from entitykit.contract import spec
 from entitykit.errors import CannotRun
 from entitykit.reports.causes import facts_text
 from entitykit.runner.baseline import Baseline

@@ -16,7 +16,7 @@ import click
 import pytest
 
 from entitykit.cli import main
-from entitykit.schemas import violation
+from entitykit.contract.schemas import violation
 from support import ROOT, program
 
 PAGES = ["README.md", "docs/porting.md", "docs/ci.md", "docs/reference.md"]

@@ -13,8 +13,9 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager, nullco
 from dataclasses import replace
 from functools import partial
 
-from entitykit.contract import PROFILES, ROOT
+from entitykit.contract import ROOT
 from entitykit.fuzz.campaign import Campaign
+from entitykit.profiles import PROFILES
 from entitykit.runner.check import Check
 from entitykit.runner.selection import Selection
 from entitykit.wire import target

@@ -11,9 +11,9 @@ from concurrent.futures import Executor, ProcessPoolExecutor
 from functools import partial
 from typing import NamedTuple
 
-from entitykit.contract import PROFILES
 from entitykit.fuzz.campaign import Campaign
 from entitykit.fuzz.search import FEW_STEPS
+from entitykit.profiles import PROFILES
 
 from . import faults
 

@@ -9,10 +9,10 @@ import random
 from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
 
-from entitykit import spec
 from entitykit.cases.model import Case
-from entitykit.contract import PROFILES, ROOT
+from entitykit.contract import ROOT, spec
 from entitykit.errors import CannotRun
+from entitykit.profiles import PROFILES
 from entitykit.runner.judging import judge
 from entitykit.wire.pool import Pool
 

@@ -11,8 +11,7 @@ import libcst as cst
 from libcst import matchers as m
 from mutmut.mutation.file_mutation import Mutation, create_mutations
 
-from entitykit import spec
-from entitykit.contract import module_name
+from entitykit.contract import spec
 
 from .patching import REFERENCE
 
@@ -116,7 +115,7 @@ def files_of(profile: str) -> list[str]:
     if profile == "identity-write":
         return sorted(_WRITER_FILES)
     paths = [
-        *(REFERENCE / module_name(profile)).rglob("*.py"),
+        *(REFERENCE / profile.replace("-", "_")).rglob("*.py"),
         *(REFERENCE.glob("*.py") if profile == "identity" else ()),
     ]
     names = {path.relative_to(REFERENCE).as_posix() for path in paths if path.name != "__init__.py"}

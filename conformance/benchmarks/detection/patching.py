@@ -19,7 +19,7 @@ os.chdir(sys.argv[1])
 resource.setrlimit(resource.RLIMIT_DATA, (4 << 30, 4 << 30))
 sys.path[0] = sys.argv[1]
 {prologue}
-from entitykit.adapters.reference import main
+from entitykit.serve.reference import main
 main()
 """
 

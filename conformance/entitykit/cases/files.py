@@ -10,9 +10,9 @@ from typing import Any
 
 import msgspec
 
-from entitykit import jsontext
 from entitykit.cases.matching import ABSENT, Difference, differences, render
 from entitykit.cases.templates import BadCase
+from entitykit.text import strict_json
 
 MAX_FILE_BYTES = 64 * 2**20
 
@@ -46,7 +46,7 @@ def content_bytes(content: Any) -> bytes:
 def parse_json(content: bytes) -> Any:
     """The value, or a note that matches no expected value."""
     try:
-        return jsontext.parse(content.decode())
+        return strict_json.parse(content.decode())
     except ValueError as error:
         return {"(not JSON)": str(error), "text": content.decode(errors="backslashreplace")}
 

@@ -1,8 +1,6 @@
 """Finds the cases: the kit's fixtures and procedures, and the files that a user adds."""
 
 import hashlib
-import importlib
-import pkgutil
 from collections import ChainMap
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
@@ -11,11 +9,12 @@ from typing import Any
 
 import msgspec
 
-from entitykit import spec, userfiles
 from entitykit.cases.model import Case
 from entitykit.cases.steps import Script
-from entitykit.contract import FIXTURES, SPEC_VERSIONS, module_name
+from entitykit.contract import FIXTURES, SPEC_VERSIONS, spec
 from entitykit.errors import CannotRun
+from entitykit.files import reading as userfiles
+from entitykit.profiles import PROFILES
 
 Reader = Callable[[Path], Any]
 
@@ -24,7 +23,7 @@ Reader = Callable[[Path], Any]
 def bundled(profile: str) -> list[Case]:
     """The kit's own cases of a profile. Its test suite validates the files, so that a run need not."""
     paths = sorted((FIXTURES / profile).glob("*.json"))
-    return [*(case for path in paths for case in _cases(path, _read_bundled)), *_procedures(profile)]
+    return [*(case for path in paths for case in _cases(path, _read_bundled)), *PROFILES[profile].procedures()]
 
 
 def from_user(paths: Iterable[Path]) -> list[Case]:
@@ -41,7 +40,7 @@ def from_user(paths: Iterable[Path]) -> list[Case]:
 
 def _with_sound_steps(case: Case, path: Path) -> Case:
     """The file's schema cannot know which of its `values` are lists of steps; a `do` tells."""
-    from entitykit.schemas import violation
+    from entitykit.contract.schemas import violation
 
     assert isinstance(case.run, Script)
     values, pending, seen = case.run.values, list(case.run.steps), set()
@@ -60,21 +59,14 @@ def _read_bundled(path: Path) -> Any:
     return msgspec.json.decode(path.read_bytes())
 
 
-def _procedures(profile: str) -> Iterator[Case]:
-    """Every case that a module of `entitykit.profiles.<profile>` defines, the fuzzer's module aside."""
-    package = importlib.import_module(f"entitykit.profiles.{module_name(profile)}")
-    for module in pkgutil.iter_modules(package.__path__):
-        if module.name != "fuzzing":
-            members = vars(importlib.import_module(f"{package.__name__}.{module.name}")).values()
-            yield from (member for member in members if isinstance(member, Case))
-
-
 def _cases(path: Path, read: Reader) -> Iterator[Case]:
     document = read(path)
     documents = [document, *(read(path.parent / name) for name in document.get("include", ()))]
     values = {name: value for each in reversed(documents) for name, value in each.get("values", {}).items()}
     source = hashlib.sha256(repr(documents).encode(errors="backslashreplace")).hexdigest()
     profile = document["profile"]
+    if profile not in PROFILES:
+        raise CannotRun(f"{path}: `{profile}` is no profile; the profiles are {', '.join(PROFILES)}")
     for entry in document.get("cases", ()):
         _check_names(entry, profile, path)
         for suffix, row in _rows(entry, values, path).items():

@@ -4,9 +4,9 @@ import sys
 from pathlib import Path
 from typing import NoReturn
 
-from entitykit import userfiles
 from entitykit.cli import EXIT_INTERRUPTED
 from entitykit.cli.progress import Reading, progress_bar
+from entitykit.files import reading as userfiles
 from entitykit.reports import outputs
 from entitykit.reports.model import Shard
 from entitykit.runner.baseline import Baseline

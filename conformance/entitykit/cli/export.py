@@ -11,7 +11,7 @@ from entitykit.cli import options
 @click.option("--force", is_flag=True, help="Overwrite files that differ, as when upgrading a vendored copy.")
 def command(directory: Path, force: bool) -> None:
     """Copy the spec, the schemas and the fixtures into DIR, for vendoring."""
-    from entitykit.copying import copy_files
+    from entitykit.files.copying import copy_files
 
     folders = (contract.SPEC, contract.SCHEMAS, contract.FIXTURES)
     copies = copy_files(contract.ROOT, folders, directory, overwrite=force)

@@ -7,9 +7,9 @@ import time
 from pathlib import Path
 from typing import Any, NoReturn
 
-from entitykit import userfiles
 from entitykit.cli import EXIT_INTERRUPTED
 from entitykit.cli.progress import Reading, progress_bar
+from entitykit.files import reading as userfiles
 from entitykit.fuzz.campaign import Campaign
 from entitykit.fuzz.finding import Finding
 from entitykit.reports.causes import facts

@@ -18,7 +18,7 @@ _BUILD_AND_RUN = {
 @click.argument("directory", metavar="DIR", type=options.PATH)
 def command(language: str, directory: Path) -> None:
     """Write a starter adapter that passes its first cases."""
-    from entitykit.copying import copy_files
+    from entitykit.files.copying import copy_files
 
     copies = copy_files(_STARTERS / language, [_STARTERS / language], directory)
     build, run = _BUILD_AND_RUN[language]

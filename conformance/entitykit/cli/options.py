@@ -7,7 +7,8 @@ from typing import Any, TypeVar
 
 import click
 
-from entitykit.contract import PROFILES, SPEC_VERSION, SPEC_VERSIONS
+from entitykit.contract import SPEC_VERSION, SPEC_VERSIONS
+from entitykit.profiles import PROFILES
 from entitykit.wire import target
 from entitykit.wire.target import DEFAULT_TIMEOUT, Target
 

@@ -14,7 +14,7 @@ def command(paths: tuple[Path, ...], **files: Path | None) -> None:
 
     The exit code is that of the whole run, or 2 when a shard is missing.
     """
-    from entitykit import userfiles
+    from entitykit.files import reading as userfiles
     from entitykit.reports import json_report, merging, outputs
 
     userfiles.prepare(files.values(), inputs=paths)

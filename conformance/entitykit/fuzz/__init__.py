@@ -1,4 +1,1 @@
-"""`entitykit fuzz`: generated steps, with the reference as the oracle.
-
-The module `fuzzing` of each profile gives the two functions of `recording.Fuzzer`.
-"""
+"""`entitykit fuzz`: generated steps, with the reference as the oracle."""

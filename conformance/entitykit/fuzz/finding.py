@@ -9,9 +9,9 @@ import msgspec
 
 from entitykit.cases.model import Case
 from entitykit.cases.steps import Script, Step
+from entitykit.files.reading import FORMAT
 from entitykit.reports.model import CaseResult
 from entitykit.runner.judging import judge
-from entitykit.userfiles import FORMAT
 from entitykit.wire.pool import Pool
 
 _TITLE = "Generated steps give what the reference gives"

@@ -1,8 +1,7 @@
 """Turns generated steps into a case, by asking the reference what each call should answer."""
 
-import importlib
 from collections.abc import Collection, Sequence
-from typing import Any, Protocol, cast
+from typing import Any, Protocol
 
 from hypothesis.strategies import SearchStrategy
 
@@ -10,7 +9,7 @@ from entitykit.cases import steps
 from entitykit.cases.steps import Step
 from entitykit.cases.templates import MissingPart, Scope, literal
 from entitykit.cases.trial import Trial
-from entitykit.contract import module_name
+from entitykit.profiles import PROFILES
 from entitykit.wire.messages import Outcome
 from entitykit.wire.pool import Pool
 
@@ -21,10 +20,6 @@ class Fuzzer(Protocol):
 
     def expectations(self, step: Step, outcome: Outcome, strict: bool) -> list[Step]:
         """The call with an `expect` that any correct implementation meets, and any file checks to follow it."""
-
-
-def fuzzer(profile: str) -> Fuzzer:
-    return cast(Fuzzer, importlib.import_module(f"entitykit.profiles.{module_name(profile)}.fuzzing"))
 
 
 def exactly(outcome: Outcome, details: Collection[str] = ("field",)) -> dict[str, Any]:
@@ -43,7 +38,7 @@ def record(script: Sequence[Step], profile: str, oracle: Pool, strict: bool) -> 
         for step in script:
             try:
                 if "call" in step:
-                    recorded += fuzzer(profile).expectations(step, steps.call(step, scope, trial)[1], strict)
+                    recorded += PROFILES[profile].fuzzer().expectations(step, steps.call(step, scope, trial)[1], strict)
                 else:
                     steps.perform(step, scope, trial)
                     recorded.append(step)

@@ -14,7 +14,8 @@ from entitykit.cases.steps import Step
 from entitykit.cases.trial import Failure
 from entitykit.errors import CannotRun
 from entitykit.fuzz.finding import Finding, disagreement
-from entitykit.fuzz.recording import fuzzer, record
+from entitykit.fuzz.recording import record
+from entitykit.profiles import PROFILES
 from entitykit.wire.messages import AdapterFault
 from entitykit.wire.pool import Pool
 
@@ -54,7 +55,7 @@ class Search:
         One that stays longer than `FEW_STEPS` is looked for afresh in that time, since another may shrink further.
         """
         self._deadline = time.monotonic() + seconds
-        scripts = fuzzer(profile).scripts(self._target.greeting.profiles[profile], self._strict)
+        scripts = PROFILES[profile].fuzzer().scripts(self._target.greeting.profiles[profile], self._strict)
         seeds = Random(seed)
         with suppress(_Enough):
             while not self.findings or len(self.findings[-1].steps) > FEW_STEPS:

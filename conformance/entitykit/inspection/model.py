@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from entitykit.files.reading import FORMAT
 from entitykit.text import shorten
-from entitykit.userfiles import FORMAT
 from entitykit_ref.identity import DigitalIdentity
 from entitykit_ref.track_record import Acquaintances, Reputation, TrackRecord
 

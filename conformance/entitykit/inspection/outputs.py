@@ -4,8 +4,8 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 
-from entitykit import userfiles
 from entitykit.errors import CannotRun
+from entitykit.files import reading as userfiles
 from entitykit.inspection import terminal
 from entitykit.inspection.model import Inspection
 from entitykit.inspection.view import view_of

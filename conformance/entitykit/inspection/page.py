@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from entitykit import __version__, pages
+from entitykit import __version__
 from entitykit.inspection.view import View, clock, instant, place, voice
-from entitykit.text import plural
+from entitykit.text import pages, plural
 
 ROWS = 200
 

@@ -1,7 +1,7 @@
 """The report as an SVG badge."""
 
-from entitykit import pages
 from entitykit.reports.model import Report, tally
+from entitykit.text import pages
 
 _RED, _YELLOW, _GREEN = "#c02525", "#8f6c00", "#17753a"
 

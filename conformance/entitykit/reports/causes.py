@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass, field
 
+from entitykit.contract.spec import Requirement
 from entitykit.reports.model import CaseResult, Problem, Report, Status
-from entitykit.spec import Requirement
 from entitykit.wire.messages import NOT_IMPLEMENTED
 
 VERBATIM = ("Sent", "Step", "Chapter", "Expected", "Actual", "Its stderr", "Files kept", "Saved", "Rerun")

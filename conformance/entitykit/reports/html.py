@@ -2,12 +2,11 @@
 
 from dataclasses import dataclass, field
 
-from entitykit import pages
+from entitykit.contract.spec import Requirement
 from entitykit.reports.causes import VERBATIM, causes, facts
 from entitykit.reports.model import STATUSES, CaseResult, Report, Status, tally, tally_text
 from entitykit.reports.verdicts import verdicts
-from entitykit.spec import Requirement
-from entitykit.text import plural
+from entitykit.text import pages, plural
 
 _WORST_FIRST: tuple[Status, ...] = ("errored", "failed", "expected_failure", "warned", "passed", "skipped")
 

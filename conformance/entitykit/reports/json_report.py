@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from entitykit import userfiles
+from entitykit.files import reading as userfiles
 from entitykit.reports.model import Report, tally
 from entitykit.reports.verdicts import verdicts
 from entitykit.text import visible

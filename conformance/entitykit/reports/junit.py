@@ -2,9 +2,9 @@
 
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from entitykit.contract.spec import Requirement
 from entitykit.reports.causes import facts_text
 from entitykit.reports.model import CaseResult, Report
-from entitykit.spec import Requirement
 
 _TAGS = {"failed": "failure", "errored": "error", "skipped": "skipped", "expected_failure": "skipped"}
 

@@ -7,11 +7,11 @@ from typing import TypeVar
 
 import msgspec
 
-from entitykit import spec
-from entitykit.contract import PROFILES
+from entitykit.contract import spec
+from entitykit.contract.spec import Requirement
 from entitykit.errors import CannotRun
+from entitykit.profiles import PROFILES
 from entitykit.reports.model import Report
-from entitykit.spec import Requirement
 
 T = TypeVar("T")
 
@@ -60,4 +60,4 @@ def _place_in_spec(requirement: Requirement) -> tuple[int, int]:
     if requirement.profile not in PROFILES:
         return len(PROFILES), 0
     names = [*spec.requirements(requirement.profile), requirement.id]
-    return PROFILES.index(requirement.profile), names.index(requirement.id)
+    return [*PROFILES].index(requirement.profile), names.index(requirement.id)

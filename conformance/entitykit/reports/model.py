@@ -8,7 +8,7 @@ from typing import Literal
 from msgspec import Struct
 
 from entitykit.cases.matching import Difference
-from entitykit.spec import Requirement
+from entitykit.contract.spec import Requirement
 from entitykit.text import shorten
 from entitykit.wire.messages import NOT_IMPLEMENTED
 

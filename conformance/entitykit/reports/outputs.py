@@ -4,7 +4,7 @@ import importlib
 from collections.abc import Mapping
 from pathlib import Path
 
-from entitykit import userfiles
+from entitykit.files import reading as userfiles
 from entitykit.reports import json_report, terminal
 from entitykit.reports.model import Report
 

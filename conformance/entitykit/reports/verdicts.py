@@ -4,8 +4,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+from entitykit.contract.spec import Requirement
 from entitykit.reports.model import CaseResult, Report
-from entitykit.spec import Requirement
 
 _REQUIRED = " (required)"
 """After a verdict's name: it is unsupported when none of this requirement's cases can run."""

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import msgspec
 
-from entitykit import userfiles
+from entitykit.files import reading as userfiles
 from entitykit.reports.model import CaseResult
 from entitykit.runner.selection import Selection, profiles_of, selects
 from entitykit.text import plural, visible

@@ -5,10 +5,11 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
-from entitykit import __version__, spec
+from entitykit import __version__
 from entitykit.cases.model import Case
-from entitykit.contract import PROFILES, SPEC_VERSION
+from entitykit.contract import SPEC_VERSION, spec
 from entitykit.errors import CannotRun
+from entitykit.profiles import PROFILES
 from entitykit.reports.model import CaseResult, Implementation, Report, Shard
 from entitykit.runner.baseline import Baseline
 from entitykit.runner.execution import Execution

@@ -4,11 +4,11 @@ import time
 from collections.abc import Iterable
 from typing import Any
 
-from entitykit import spec
 from entitykit.cases.matching import render
 from entitykit.cases.model import Case
 from entitykit.cases.templates import BadCase
 from entitykit.cases.trial import Failure, Inconclusive, Trial
+from entitykit.contract import spec
 from entitykit.reports.model import CaseResult, Problem, Status
 from entitykit.wire.messages import AdapterFault, AdapterTimeout
 from entitykit.wire.pool import Pool

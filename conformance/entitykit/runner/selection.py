@@ -11,8 +11,9 @@ from pathlib import Path
 
 from entitykit.cases import loading
 from entitykit.cases.model import Case
-from entitykit.contract import PROFILES, SPEC_VERSION
+from entitykit.contract import SPEC_VERSION
 from entitykit.errors import CannotRun
+from entitykit.profiles import PROFILES
 from entitykit.wire.greeting import Greeting
 
 

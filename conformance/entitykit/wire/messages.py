@@ -5,8 +5,7 @@ from typing import Any, NoReturn
 
 import msgspec
 
-from entitykit import jsontext
-from entitykit.text import shorten
+from entitykit.text import shorten, strict_json
 
 METHOD_NOT_FOUND = -32601
 NOT_IMPLEMENTED = "is not implemented"
@@ -43,7 +42,7 @@ def read_reply(line: bytes, number: int, method: str) -> Outcome:
         raise AdapterFault(cause, shorten(line.decode(errors="backslashreplace").strip(), 240), fix) from None
 
     try:
-        reply = jsontext.parse(line.decode("utf-8-sig"))
+        reply = strict_json.parse(line.decode("utf-8-sig"))
     except UnicodeDecodeError:
         refuse("the adapter wrote bytes that are not UTF-8 on stdout", "Encode each reply as UTF-8.")
     except ValueError as error:

@@ -6,6 +6,14 @@ from dataclasses import dataclass, field
 
 DEFAULT_TIMEOUT = 10.0
 
+# `python -c` puts the current directory on the path as "", where a user's `json.py` would shadow the real one.
+_START = """\
+import sys
+sys.path = [folder for folder in sys.path if folder != ""]
+from {module} import main
+main()
+"""
+
 
 @dataclass(frozen=True)
 class Target:
@@ -26,13 +34,12 @@ class Target:
 
 
 def python_adapter(module: str, *arguments: str) -> tuple[str, ...]:
-    """The command for one of the kit's own adapters. Only those that load a user's code search its folder."""
-    start = f"import sys; sys.path[0] or sys.path.pop(0); from entitykit.adapters.{module} import main; main()"
-    return (sys.executable, "-c", start, *arguments)
+    """The command that runs `main` of one of the kit's own modules."""
+    return (sys.executable, "-c", _START.format(module=module), *arguments)
 
 
 def reference() -> Target:
-    return Target(python_adapter("reference"), "the reference")
+    return Target(python_adapter("entitykit.serve.reference"), "the reference")
 
 
 def command(words: Sequence[str]) -> Target:
@@ -40,7 +47,7 @@ def command(words: Sequence[str]) -> Target:
 
 
 def module(name: str) -> Target:
-    return Target(python_adapter("module", name), f"module {name}", ("--module", name))
+    return Target(python_adapter("entitykit.serve.module", name), f"module {name}", ("--module", name))
 
 
 def store(factory: str | None, *, ledger: str | None = None, volatile: bool = False) -> Target:
@@ -48,5 +55,7 @@ def store(factory: str | None, *, ledger: str | None = None, volatile: bool = Fa
     arguments = [factory] if factory else []
     arguments += ["--ledger", ledger] if ledger else []
     arguments += ["--volatile"] if volatile else []
-    start = python_adapter("store_factory", factory or "", ledger or "", "volatile" if volatile else "")
+    start = python_adapter(
+        "entitykit.profiles.run_store.binding.factory", factory or "", ledger or "", "volatile" if volatile else ""
+    )
     return Target(start, f"store {factory or ledger}", tuple(arguments), "check-store")

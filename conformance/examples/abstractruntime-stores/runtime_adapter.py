@@ -5,9 +5,9 @@ from importlib.metadata import version
 from abstractruntime import InMemoryLedgerStore, Runtime, StepPlan, WorkflowSpec
 from abstractruntime.core import models, run_attribution
 
-from entitykit.adapters.run_store import runtime
-from entitykit.adapters.run_store.models import Models
-from entitykit.adapters.server import Offer, serve
+from entitykit.profiles.run_store.binding import runtime
+from entitykit.profiles.run_store.binding.models import Models
+from entitykit.serve.server import Offer, serve
 
 WORKFLOW = WorkflowSpec("w", "n", {"n": lambda run, context: StepPlan("n", complete_output={})})
 

@@ -17,8 +17,8 @@ from abstractruntime.integrations.abstractcore.effect_handlers import make_tool_
 from abstractruntime.integrations.abstractcore.tool_executor import MappingToolExecutor, McpToolExecutor
 from abstractruntime.visualflow_compiler.compiler import compile_visualflow
 
-from entitykit.adapters.scripted_tools import scripted_tools
-from entitykit.adapters.server import Offer, serve
+from entitykit.profiles.tool_failure.binding.tools import scripted_tools
+from entitykit.serve.server import Offer, serve
 
 
 def execute_tool_calls(tools, tool_calls, timeout_s=None):

@@ -11,7 +11,7 @@ from importlib.metadata import version
 from pathlib import Path
 from types import SimpleNamespace
 
-from entitykit.adapters.server import Offer, serve
+from entitykit.serve.server import Offer, serve
 
 # LingTai's errors are prose. Each is known by a fragment; a boot's comes first, since it quotes the child.
 CODES = {

@@ -20,7 +20,7 @@ from storage import Storage, owner_only
 from threetears.agent.identity import IdentityAccessDenied, lifecycle, load_identity_propose_tool
 from threetears.core.exceptions import ConcurrentModificationError
 
-from entitykit.adapters.server import Offer, Refusal, serve
+from entitykit.serve.server import Offer, Refusal, serve
 
 PACKAGE = "3tears-agent-identity"
 FIELDS = (

@@ -10,8 +10,9 @@ from contract.traffic import exchanges, method_schemas
 from entitykit.cases import files, loading
 from entitykit.cases.steps import flatten
 from entitykit.cases.templates import BadCase, MissingPart, Scope
-from entitykit.contract import FIXTURES, PROFILES, SCHEMAS
-from entitykit.schemas import BASE, validator
+from entitykit.contract import FIXTURES, SCHEMAS
+from entitykit.contract.schemas import BASE, validator
+from entitykit.profiles import PROFILES
 from support import ROOT, missing, program
 
 AJV = ROOT / "conformance" / "tests" / "ajv"

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from detection import faults
-from entitykit.contract import PROFILES, module_name
 from entitykit.fuzz.campaign import Campaign
+from entitykit.profiles import PROFILES
 from entitykit.runner.check import Check
 from entitykit.runner.judging import judge
 from entitykit.runner.selection import Selection
@@ -15,7 +15,7 @@ from entitykit.wire.pool import Pool
 
 
 def each(kind):
-    listed = [name for name in PROFILES if Path(faults.__file__).with_name(f"{module_name(name)}.py").exists()]
+    listed = [name for name in PROFILES if Path(faults.__file__).with_name(f"{name.replace('-', '_')}.py").exists()]
     patches = [(profile, patch) for profile in listed for patch in getattr(faults.of(profile), kind)]
     return pytest.mark.parametrize(("profile", "patch"), patches, ids=[f"{name}: {p.name}" for name, p in patches])
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from entitykit.cases import loading
-from entitykit.contract import PROFILES
+from entitykit.profiles import PROFILES
 
 
 def released():

@@ -8,13 +8,13 @@ import sys
 import pytest
 
 from contract.traffic import exchanges, method_schemas
-from entitykit import spec
 from entitykit.cases import loading
 from entitykit.cases.model import Case
 from entitykit.cases.steps import Script
-from entitykit.contract import FIXTURES, PROFILES, SCHEMAS, SPEC, SPEC_VERSIONS
+from entitykit.contract import FIXTURES, SCHEMAS, SPEC, SPEC_VERSIONS, spec
+from entitykit.contract.schemas import violation
+from entitykit.profiles import PROFILES
 from entitykit.runner.judging import judge
-from entitykit.schemas import violation
 from entitykit.wire import target
 from entitykit.wire.pool import Pool
 from support import entitykit

@@ -5,8 +5,8 @@ import shutil
 
 import pytest
 
+from entitykit.contract.schemas import violation
 from entitykit.profiles.track_record.records import run
-from entitykit.schemas import violation
 from homes import bare_home, contents, lived_in_home
 from support import entitykit
 

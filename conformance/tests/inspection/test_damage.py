@@ -8,11 +8,11 @@ import pytest
 from hypothesis import HealthCheck, given, seed, settings
 from hypothesis import strategies as st
 
+from entitykit.contract.schemas import violation
 from entitykit.inspection import page
 from entitykit.inspection.home import inspect_home
 from entitykit.inspection.view import view_of
 from entitykit.profiles.track_record.records import llm_call, run
-from entitykit.schemas import violation
 from homes import DATABASE, USAGE, bare_home, execute, lived_in_home
 
 BIOGRAPHY, INBOX, ARCHIVE = "state_history.jsonl", "task_inbox.jsonl", "work_order.done.md"

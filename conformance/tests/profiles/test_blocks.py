@@ -6,12 +6,12 @@ from hypothesis import HealthCheck, given, settings
 from detection.faults import Variant
 from detection.faults.blocks import STORE, VARIANTS
 from entitykit.cases.trial import Failure
+from entitykit.contract.schemas import violation
 from entitykit.fuzz.recording import record
 from entitykit.profiles.blocks import fuzzing
-from entitykit.profiles.blocks.audit import audit
+from entitykit.profiles.blocks.procedures.audit import audit
 from entitykit.runner.check import Check
 from entitykit.runner.selection import Selection
-from entitykit.schemas import violation
 from entitykit.wire import target
 from entitykit.wire.pool import Pool
 

@@ -21,7 +21,8 @@ ALSO_TIMED = [fault for fault in FAULTS if fault.name in ("the sweep ignores loc
 _SERVE = """\
 import sys
 sys.path[0] = sys.argv[1]
-from entitykit.adapters import residency, server
+from entitykit.profiles.residency import binding as residency
+from entitykit.serve import server
 server.serve("real-clock", "0", lambda profiles: residency.reference(clock=False))
 """
 

@@ -7,8 +7,8 @@ from support import entitykit
 
 PROFILE = ("--profile", "tool-failure")
 WITHOUT_CAPABILITIES = """
-from entitykit.adapters import tool_failure
-from entitykit.adapters.server import Offer, serve
+from entitykit.profiles.tool_failure import binding as tool_failure
+from entitykit.serve.server import Offer, serve
 
 def execute_tool_calls(tools, tool_calls):
     assert not any({"returns_record", "returns_path"} & set(script) for script in tools.values())

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from entitykit.schemas import violation
+from entitykit.contract.schemas import violation
 from support import entitykit, misbehaving
 
 REFS = ["--case", "identity/parse-ref"]

@@ -10,7 +10,7 @@ from contextlib import suppress
 import pytest
 
 from entitykit import contract
-from entitykit.schemas import violation
+from entitykit.contract.schemas import violation
 from support import ENTITYKIT, entitykit, program
 
 

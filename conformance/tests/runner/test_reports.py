@@ -6,7 +6,7 @@ from markdown_it import MarkdownIt
 
 from entitykit import __version__
 from entitykit.contract import SPEC_VERSION
-from entitykit.schemas import violation
+from entitykit.contract.schemas import violation
 from support import entitykit, misbehaving
 
 REFS = ["--case", "identity/parse-ref"]

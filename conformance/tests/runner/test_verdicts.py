@@ -4,9 +4,9 @@ from types import SimpleNamespace
 
 import pytest
 
+from entitykit.contract.spec import Requirement
 from entitykit.reports.model import NOT_RUN, CaseResult
 from entitykit.reports.verdicts import verdicts
-from entitykit.spec import Requirement
 
 REQUIREMENTS = [
     Requirement("BASIC", "p", "MUST", "", affects=("use",)),

@@ -7,7 +7,7 @@ import sys
 import pytest
 from uv import find_uv_bin
 
-from entitykit.contract import PROFILES
+from entitykit.profiles import PROFILES
 from support import ROOT, entitykit, program
 
 pytestmark = pytest.mark.upstream  # It installs from the registry.

@@ -5,7 +5,7 @@ import threading
 
 import pytest
 
-from entitykit.adapters.residency_backend import Stage
+from entitykit.profiles.residency.binding.backend import Stage
 from entitykit_ref.residency import Host, IdleEngine, InvalidLocks, LoadFailed, Relay
 
 A = {"provider": "mlx", "model": "a"}

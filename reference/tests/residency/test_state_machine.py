@@ -7,7 +7,7 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
-from entitykit.adapters.residency_backend import Stage
+from entitykit.profiles.residency.binding.backend import Stage
 from entitykit_ref.residency import IdleEngine, Relay
 from entitykit_ref.residency.pairs import Pair
 

@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 
-from entitykit.contract import module_name
 from entitykit.wire.target import Target
 
 from ..patching import REFERENCE, patched
@@ -54,5 +53,5 @@ class Patches:
 
 
 def of(profile: str) -> Patches:
-    module = importlib.import_module(f"{__name__}.{module_name(profile)}")
+    module = importlib.import_module(f"{__name__}.{profile.replace('-', '_')}")
     return Patches(module.FAULTS, module.VARIANTS)

@@ -1,1 +1,31 @@
-"""Procedures and fuzzing strategies of the `avatar` profile."""
+"""The `avatar` profile: spawning a persistent avatar."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from entitykit.profiles.description import Profile
+
+if TYPE_CHECKING:
+    from entitykit.cases.model import Case
+    from entitykit.fuzz.recording import Fuzzer
+    from entitykit.serve.server import Offer
+
+
+class Avatar(Profile):
+    name = "avatar"
+
+    def procedures(self) -> list[Case]:
+        from entitykit.profiles.avatar import procedures
+
+        return self.cases_in(procedures)
+
+    def fuzzer(self) -> Fuzzer:
+        from entitykit.profiles.avatar import fuzzing
+
+        return fuzzing
+
+    def reference(self) -> Offer:
+        from entitykit.profiles.avatar import binding
+
+        return binding.reference()

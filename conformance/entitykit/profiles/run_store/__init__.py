@@ -1,1 +1,31 @@
-"""Procedures and fuzzing for the `run-store` profile."""
+"""The `run-store` profile: run stores, ledgers and session attribution."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from entitykit.profiles.description import Profile
+
+if TYPE_CHECKING:
+    from entitykit.cases.model import Case
+    from entitykit.fuzz.recording import Fuzzer
+    from entitykit.serve.server import Offer
+
+
+class RunStore(Profile):
+    name = "run-store"
+
+    def procedures(self) -> list[Case]:
+        from entitykit.profiles.run_store import procedures
+
+        return self.cases_in(procedures)
+
+    def fuzzer(self) -> Fuzzer:
+        from entitykit.profiles.run_store import fuzzing
+
+        return fuzzing
+
+    def reference(self) -> Offer:
+        from entitykit.profiles.run_store import binding
+
+        return binding.reference()

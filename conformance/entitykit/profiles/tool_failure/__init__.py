@@ -1,1 +1,25 @@
-"""The `tool-failure` profile. Its cases are all data, so only the fuzzer has code here."""
+"""The `tool-failure` profile: what a failed tool's explanation becomes."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from entitykit.profiles.description import Profile
+
+if TYPE_CHECKING:
+    from entitykit.fuzz.recording import Fuzzer
+    from entitykit.serve.server import Offer
+
+
+class ToolFailure(Profile):
+    name = "tool-failure"
+
+    def fuzzer(self) -> Fuzzer:
+        from entitykit.profiles.tool_failure import fuzzing
+
+        return fuzzing
+
+    def reference(self) -> Offer:
+        from entitykit.profiles.tool_failure import binding
+
+        return binding.reference()

@@ -1,0 +1,93 @@
+"""Generated writes and queries, compared with the model."""
+
+from collections.abc import Iterator
+from random import Random
+
+from entitykit.cases.matching import has, matches
+from entitykit.cases.model import procedure
+from entitykit.cases.trial import Call, Peer, Trial, expect
+from entitykit.profiles.run_store.fuzzing.generators import IDS, any_query, any_run
+from entitykit.profiles.run_store.model import COLUMNS, Model, accepted
+from entitykit.profiles.run_store.procedures import blame
+from entitykit.profiles.run_store.records import index, load, opened, save, sorted_ids
+
+_WRITES = 150
+_QUERIES_A_WRITE = 4
+
+
+@procedure(
+    "run-store/sequence",
+    "Every answer follows a long series of writes",
+    ["RS-CURRENT"],
+    added="1.0",
+    needs=["runs"],
+)
+def sequence(trial: Trial) -> None:
+    """Six runs are saved, changed and deleted 150 times. After each write, queries are compared with a dictionary's.
+
+    The series is the same in every check. A wrong answer is blamed on the column or the query at fault.
+    """
+    random, store = Random(1), opened(trial)
+    for model in _writes(trial, random, _WRITES):
+        for _ in range(_QUERIES_A_WRITE):
+            _compare(store, model, any_query(random, trial.capabilities))
+
+
+@procedure(
+    "run-store/restart",
+    "A new process gives the answers that the writer gave",
+    ["RS-DURABLE"],
+    added="1.0",
+    needs=["runs", "durable"],
+)
+def restart(trial: Trial) -> None:
+    """After each of five generated series of writes, another process opens the directory and is asked the same."""
+    random, writer, reader = Random(2), opened(trial), trial.process()
+    for number, _ in enumerate(_writes(trial, random, 50), 1):
+        if number % 10 == 0:
+            opened(trial, peer=reader)
+            for method, params in [*map(load, IDS), index(), *_lookups(trial, random)]:
+                answer = blame.answer(writer, (method, params))
+                same = accepted(method, answer) if method in ("store.list_children", "store.session_kinds") else answer
+                expect(reader.call(method, params), same, f"`{method}` answers otherwise in another process")
+
+
+def _lookups(trial: Trial, random: Random) -> list[Call]:
+    """Queries with one right answer. The index's filters have their own cases."""
+    queries = (any_query(random, trial.capabilities) for _ in range(30))
+    return [query for query in queries if query[0] not in ("store.list_run_index", "store.probe_control")]
+
+
+def _writes(trial: Trial, random: Random, count: int) -> Iterator[Model]:
+    """Make each write, and give the model as it then stands."""
+    model = Model()
+    for tick in range(1, count + 1):
+        run = any_run(random, tick)
+        if random.random() < 0.15 and "delete" in trial.capabilities:
+            existed = model.runs.pop(run["run_id"], None) is not None
+            deleted = trial.adapter.call("store.delete", {"run_id": run["run_id"]})
+            expect(deleted, existed, "`delete` gave the wrong answer", "RS-DELETE")
+        else:
+            trial.adapter.call(*random.choice([save(run), ("store.update", {"run": run})]))
+            model.runs[run["run_id"]] = run
+        yield model
+
+
+def _compare(store: Peer, model: Model, query: Call) -> None:
+    method, params = query
+    answer, expected = blame.answer(store, query), accepted(method, model.answer(method, params))
+    if not matches(expected, answer):
+        _compare_rows(store, model)
+        expect(answer, expected, f"`{method}` does not fit the runs that are stored", blame.requirement_of(query))
+
+
+def _compare_rows(store: Peer, model: Model) -> None:
+    """Blame the index itself, where it is the cause of a wrong answer."""
+    rows, expected = store.call(*index()), model.list_run_index()
+    expect(sorted_ids(rows), sorted_ids(expected), "the index does not list the runs that are stored")
+    by_id = {row["run_id"]: row for row in rows}
+    for column, requirement in COLUMNS.items():
+        columns = {row["run_id"]: has({column: row[column]}) for row in expected}
+        expect(by_id, columns, f"`{column}` does not fit the run as it was last saved", requirement)
+    order = [row["run_id"] for row in expected]
+    expect(list(by_id), order, "the rows are in the wrong order", "RS-ORDER")
