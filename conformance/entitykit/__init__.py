@@ -1,3 +1,3 @@
 """The entitykit runner: checks an implementation against the spec."""
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"

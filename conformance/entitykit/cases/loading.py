@@ -81,6 +81,7 @@ def _cases(path: Path, read: Reader) -> Iterator[Case]:
                 unless=entry.get("unless", ()),
                 hint=str(row.get("hint", entry.get("hint", ""))),
                 source=source,
+                eased=row.get("eased", entry.get("eased", "")),
             )
 
 

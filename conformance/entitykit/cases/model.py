@@ -24,6 +24,10 @@ class Case:
     """It spends seconds on the real clock, so it runs beside the others from the start."""
     source: str = ""
     """A digest of the files that it came from; empty for a procedure."""
+    eased: str = ""
+    """The spec version since which it accepts an answer that it used to fail."""
+    thorough: bool = False
+    """It is slow, and runs only with `--thorough`."""
 
     @property
     def table(self) -> str:
@@ -41,7 +45,11 @@ def procedure(
     unless: Sequence[str] = (),
     hint: str = "",
     waits: bool = False,
+    eased: str = "",
+    thorough: bool = False,
 ) -> Callable[[Callable[[Trial], None]], Case]:
     """Make a function a case. Its id begins with its profile, as in `identity-write/race-processes`."""
     profile = case_id.partition("/")[0]
-    return lambda run: Case(case_id, profile, title, requirements, run, added, needs, unless, hint, waits)
+    return lambda run: Case(
+        case_id, profile, title, requirements, run, added, needs, unless, hint, waits, "", eased, thorough
+    )

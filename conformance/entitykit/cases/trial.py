@@ -45,6 +45,11 @@ class Failure(Exception):
 class Inconclusive(Exception):
     """This machine cannot stage the case, so it is skipped. The message says why."""
 
+    def __init__(self, message: str, lacks: str = "") -> None:
+        super().__init__(message)
+        self.lacks = lacks
+        """The name under which `--require` insists on such cases."""
+
 
 def expect(actual: Any, expected: Any, message: str, requirement: str | None = None) -> None:
     """Fail with `message`, which says what went wrong, unless `actual` matches."""
@@ -123,11 +128,13 @@ class Peer:
 
 
 class Trial:
-    def __init__(self, pool: Pool, profile: str, *, keep: bool = False) -> None:
+    def __init__(self, pool: Pool, profile: str, *, keep: bool = False, thorough: bool = False) -> None:
         self.capabilities = frozenset(pool.greeting.profiles[profile])
         self.events: deque[tuple[str, Any]] = deque(maxlen=_EVENTS_KEPT)
         """The latest calls and writes, for the failure's report."""
         self.keep = keep
+        self.thorough = thorough
+        """The user asked for larger sizes, more repeats and longer waits."""
         self._pool = pool
         self._peers: list[Peer] = []
 
@@ -158,9 +165,12 @@ class Trial:
     def stderr(self) -> str:
         return next(filter(None, (peer.connection.stderr for peer in self._peers)), "")
 
-    def process(self, *, fresh: bool = False) -> Peer:
-        """One more adapter process. A `fresh` one has served no case before."""
-        peer = Peer(self._pool.borrow(fresh=fresh), self.events)
+    def process(self, *, fresh: bool = False, launcher: Sequence[str] = ()) -> Peer:
+        """One more adapter process. A `fresh` one has served no case before.
+
+        With a `launcher`, the words that go before the adapter's command, it is fresh and serves no later case.
+        """
+        peer = Peer(self._pool.borrow(fresh=fresh, launcher=launcher), self.events)
         self._peers.append(peer)
         return peer
 

@@ -26,6 +26,7 @@ def check_and_exit(
     timeout: float,
     jobs: int | None,
     strict: bool,
+    thorough: bool,
     fail_fast: bool,
     keep: bool,
     build: str,
@@ -38,7 +39,7 @@ def check_and_exit(
     known = Baseline.read(baseline) if baseline else Baseline()
     rewriting = write_baseline and write_baseline.is_file() and write_baseline.stat().st_size
     earlier = Baseline.read(write_baseline) if write_baseline and rewriting else known
-    selection = Selection(profiles, globs, fixtures, spec_version)
+    selection = Selection(profiles, globs, fixtures, spec_version, thorough)
     check = Check(
         target,
         selection,

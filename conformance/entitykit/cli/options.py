@@ -90,6 +90,7 @@ checking = combined(
     timeout,
     click.option("--jobs", type=click.IntRange(1, 64), metavar="N", help="Cases to run side by side.  [default: 4]"),
     click.option("--strict", is_flag=True, help="A missed SHOULD fails, too."),
+    click.option("--thorough", is_flag=True, help="Also run what is slow: more faults, larger data, longer waits."),
     click.option("--fail-fast", is_flag=True, help="Stop at the first failure."),
     click.option("--keep", is_flag=True, help="Keep the directory of each case that did not pass."),
     click.option("--baseline", type=PATH, metavar="FILE", help="Excuse the known failures in this file."),

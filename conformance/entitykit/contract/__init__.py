@@ -10,6 +10,6 @@ SPEC = ROOT / "spec"
 SCHEMAS = ROOT / "schemas"
 FIXTURES = ROOT / "fixtures"
 
-SPEC_VERSIONS = ("1.0", "1.1")
+SPEC_VERSIONS = ("1.0", "1.1", "1.2")
 SPEC_VERSION = SPEC_VERSIONS[-1]
 PROTOCOL_VERSION = 1

@@ -60,7 +60,7 @@ class Check:
         return Pool(self.target, self.selection.wanted, self.timeout)
 
     def judge(self, case: Case, pool: Pool) -> CaseResult:
-        result = judge(case, pool, strict=self.strict, keep=self.keep)
+        result = judge(case, pool, strict=self.strict, keep=self.keep, thorough=self.selection.thorough)
         if result.problem:
             result.problem.rerun = self._rerun(case)
         return self.baseline.excuse(result)
@@ -97,6 +97,7 @@ class Check:
     def _rerun(self, case: Case) -> str:
         words = ["entitykit", self.target.subcommand, "--case", case.id]
         words += [word for path in self.selection.fixtures for word in ("--fixtures", str(path))]
+        words += ["--thorough"] if self.selection.thorough else []
         words += ["--strict"] if self.strict else []
         words += ["--timeout", f"{self.timeout:g}"] if self.timeout != DEFAULT_TIMEOUT else []
         return shlex.join([*words, *self.target.arguments])

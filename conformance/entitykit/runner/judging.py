@@ -18,8 +18,8 @@ def result(case: Case, status: Status, **details: Any) -> CaseResult:
     return CaseResult(case.id, case.profile, status, list(case.requirements), case.title, **details)
 
 
-def judge(case: Case, pool: Pool, *, strict: bool = False, keep: bool = False) -> CaseResult:
-    trial = Trial(pool, case.profile, keep=keep)
+def judge(case: Case, pool: Pool, *, strict: bool = False, keep: bool = False, thorough: bool = False) -> CaseResult:
+    trial = Trial(pool, case.profile, keep=keep, thorough=thorough)
     if missing := [name for name in case.needs if name not in trial.capabilities]:
         cost = spec.capabilities(case.profile)[missing[0]]
         return result(case, "skipped", reason=f"no `{missing[0]}` capability. {cost}")

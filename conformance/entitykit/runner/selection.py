@@ -45,6 +45,7 @@ class Selection:
     globs: Sequence[str] = ()
     fixtures: Sequence[Path] = ()
     spec_version: str = SPEC_VERSION
+    thorough: bool = False
 
     @cached_property
     def wanted(self) -> list[str]:
@@ -66,7 +67,7 @@ class Selection:
             case
             for profile in self.claimed(greeting)
             for case in _applicable(self.known(profile), set(greeting.profiles[profile]))
-            if version_key(case.added) <= version_key(self.spec_version)
+            if version_key(case.added) <= version_key(self.spec_version) and (self.thorough or not case.thorough)
         ]
         if not self.globs:
             return chosen

@@ -25,6 +25,7 @@ class Connection:
     def __init__(self, command: Sequence[str], environment: Mapping[str, str], timeout: float) -> None:
         self.timeout = timeout
         self.killed = False
+        self.single_use = False
         pipe = subprocess.PIPE
         self._process = subprocess.Popen(
             command, stdin=pipe, stdout=pipe, stderr=pipe, bufsize=0, env=environment, start_new_session=True
@@ -47,7 +48,7 @@ class Connection:
 
     @property
     def reusable(self) -> bool:
-        return not self.killed and not self._awaited
+        return not (self.killed or self.single_use or self._awaited)
 
     @property
     def stderr(self) -> str:

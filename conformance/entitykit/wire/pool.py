@@ -55,16 +55,18 @@ class Pool:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def borrow(self, *, fresh: bool = False) -> Connection:
+    def borrow(self, *, fresh: bool = False, launcher: Sequence[str] = ()) -> Connection:
         with self._guard:
-            if self._idle and not fresh:
+            if self._idle and not fresh and not launcher:
                 connection = self._idle.pop()
                 self._lent.add(connection)
                 connection.forget_stderr()
                 connection.timeout = self.timeout
                 return connection
         # Several may start at once on a busy machine, so a short reply timeout does not bind them.
-        return self._start(max(self.timeout, DEFAULT_TIMEOUT))[0]
+        connection = self._start(max(self.timeout, DEFAULT_TIMEOUT), launcher)[0]
+        connection.single_use = bool(launcher)
+        return connection
 
     def give_back(self, connection: Connection) -> None:
         with self._guard:
@@ -89,12 +91,12 @@ class Pool:
         _kill(family)
         _kill(self._marked())
 
-    def _start(self, patience: float) -> tuple[Connection, Greeting]:
+    def _start(self, patience: float, launcher: Sequence[str] = ()) -> tuple[Connection, Greeting]:
         with self._guard:
             if self._closed:
                 raise AdapterFault("the run has ended")
             try:
-                connection = Connection(self.target.command, self._environment, patience)
+                connection = Connection([*launcher, *self.target.command], self._environment, patience)
             except OSError as error:
                 reason = "no such command" if isinstance(error, FileNotFoundError) else error.strerror
                 raise AdapterFault(f"cannot start `{self.target.command[0]}`", str(reason)) from None
