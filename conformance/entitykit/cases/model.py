@@ -51,5 +51,5 @@ def procedure(
     """Make a function a case. Its id begins with its profile, as in `identity-write/race-processes`."""
     profile = case_id.partition("/")[0]
     return lambda run: Case(
-        case_id, profile, title, requirements, run, added, needs, unless, hint, waits, "", eased, thorough
+        case_id, profile, title, requirements, run, added, needs, unless, hint, waits, eased=eased, thorough=thorough
     )
