@@ -2,7 +2,7 @@
 
 import pytest
 
-from timing import best_seconds
+from harness.timing import best_seconds
 
 _FIGURES = []
 

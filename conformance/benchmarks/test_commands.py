@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 
 from entitykit.profiles import PROFILES
-from environments import environment
-from support import EXAMPLES
-from timing import best_seconds
+from harness.environments import environment
+from harness.support import EXAMPLES
+from harness.timing import best_seconds
 
 ENTITYKIT = Path(sys.executable).with_name("entitykit")
 NODE = ["--", "node", EXAMPLES / "node" / "adapter.mjs"]

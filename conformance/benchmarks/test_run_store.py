@@ -6,7 +6,7 @@ from dataclasses import asdict
 import pytest
 
 from entitykit_ref import run_store as ref
-from support import entitykit
+from harness.support import entitykit
 
 NOTE = {"automation_id": "a", "occurrence_index": 1, "discussion_root_run_id": "r0", "seed_messages": []}
 

@@ -11,9 +11,9 @@ import pytest
 from entitykit.profiles.track_record.records import llm_call, run, time_at
 from entitykit_ref import run_store
 from entitykit_ref import track_record as tr
-from environments import environment
-from homes import EVENTS, USAGE, bare_home
-from support import ENTITYKIT
+from harness.environments import environment
+from harness.homes import EVENTS, USAGE, bare_home
+from harness.support import ENTITYKIT
 
 PEAK_MEMORY = """
 import resource, subprocess, sys

@@ -1,6 +1,6 @@
 import time
 
-from support import FINDINGS
+from harness.support import FINDINGS
 
 _STARTED = time.time()
 

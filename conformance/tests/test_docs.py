@@ -17,7 +17,7 @@ import pytest
 
 from entitykit.cli import main
 from entitykit.contract.schemas import violation
-from support import ROOT, program
+from harness.support import ROOT, program
 
 PAGES = ["README.md", "docs/porting.md", "docs/ci.md", "docs/reference.md"]
 BLOCK = re.compile(r'^```(\w+)(?: title="([^"]+)")?\n(.*?)^```$', re.MULTILINE | re.DOTALL)

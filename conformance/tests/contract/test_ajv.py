@@ -6,14 +6,14 @@ from contextlib import suppress
 
 import pytest
 
-from contract.traffic import exchanges, method_schemas
 from entitykit.cases import files, loading
 from entitykit.cases.steps import flatten
 from entitykit.cases.templates import BadCase, MissingPart, Scope
 from entitykit.contract import FIXTURES, SCHEMAS
 from entitykit.contract.schemas import BASE, validator
 from entitykit.profiles import PROFILES
-from support import ROOT, missing, program
+from harness.support import ROOT, missing, program
+from harness.traffic import exchanges, method_schemas
 
 AJV = ROOT / "conformance" / "tests" / "ajv"
 NAMES = sorted(path.relative_to(SCHEMAS).as_posix() for path in SCHEMAS.rglob("*.json"))

@@ -1,10 +1,8 @@
 """Every realistic fault is caught and blamed on the right requirement, and no correct variant is."""
 
-from pathlib import Path
-
 import pytest
 
-from detection import faults
+from detection import patches
 from entitykit.fuzz.campaign import Campaign
 from entitykit.profiles import PROFILES
 from entitykit.runner.check import Check
@@ -15,9 +13,8 @@ from entitykit.wire.pool import Pool
 
 
 def each(kind):
-    listed = [name for name in PROFILES if Path(faults.__file__).with_name(f"{name.replace('-', '_')}.py").exists()]
-    patches = [(profile, patch) for profile in listed for patch in getattr(faults.of(profile), kind)]
-    return pytest.mark.parametrize(("profile", "patch"), patches, ids=[f"{name}: {p.name}" for name, p in patches])
+    listed = [(profile, patch) for profile in PROFILES for patch in getattr(patches.of(profile), kind)]
+    return pytest.mark.parametrize(("profile", "patch"), listed, ids=[f"{name}: {p.name}" for name, p in listed])
 
 
 @each("faults")

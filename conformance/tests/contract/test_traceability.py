@@ -7,7 +7,6 @@ import sys
 
 import pytest
 
-from contract.traffic import exchanges, method_schemas
 from entitykit.cases import loading
 from entitykit.cases.model import Case
 from entitykit.cases.steps import Script
@@ -17,7 +16,8 @@ from entitykit.profiles import PROFILES
 from entitykit.runner.judging import judge
 from entitykit.wire import target
 from entitykit.wire.pool import Pool
-from support import entitykit
+from harness.support import entitykit
+from harness.traffic import exchanges, method_schemas
 
 each_profile = pytest.mark.parametrize("profile", PROFILES)
 

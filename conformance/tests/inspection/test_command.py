@@ -7,8 +7,8 @@ import pytest
 
 from entitykit.contract.schemas import violation
 from entitykit.profiles.track_record.records import run
-from homes import bare_home, contents, lived_in_home
-from support import entitykit
+from harness.homes import bare_home, contents, lived_in_home
+from harness.support import entitykit
 
 
 def inspect(home, tmp_path, **options):

@@ -13,7 +13,7 @@ from entitykit.inspection import page
 from entitykit.inspection.home import inspect_home
 from entitykit.inspection.view import view_of
 from entitykit.profiles.track_record.records import llm_call, run
-from homes import DATABASE, USAGE, bare_home, execute, lived_in_home
+from harness.homes import DATABASE, USAGE, bare_home, execute, lived_in_home
 
 BIOGRAPHY, INBOX, ARCHIVE = "state_history.jsonl", "task_inbox.jsonl", "work_order.done.md"
 

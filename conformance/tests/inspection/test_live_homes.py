@@ -14,7 +14,7 @@ from entitykit.inspection.home import inspect_home
 from entitykit.profiles.track_record.records import llm_call, run
 from entitykit_ref import run_store
 from entitykit_ref.track_record import entity_acquaintances, entity_track_record
-from homes import (
+from harness.homes import (
     DATABASE,
     LEDGER,
     RUNS,
@@ -26,12 +26,12 @@ from homes import (
     insert,
     lived_in_home,
 )
-from support import ROOT
+from harness.support import ROOT
 
 WRITER = """
 import itertools, sys
 from pathlib import Path
-from homes import *
+from harness.homes import *
 home = Path(sys.argv[1])
 for number in itertools.count():
     with closing(connect(home)) as connection:

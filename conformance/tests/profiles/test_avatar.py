@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 from entitykit.profiles.avatar.network import BOOTS, network, request, spawning
-from support import ENTITYKIT, entitykit
+from harness.support import ENTITYKIT, entitykit
 
 # The child lives for 25 s, so only the runner can have ended it in time.
 LONG_LIVED = BOOTS.replace("sleep 5", "sleep 25")

@@ -3,8 +3,8 @@
 import pytest
 from hypothesis import HealthCheck, given, settings
 
-from detection.faults import Variant
-from detection.faults.blocks import STORE, VARIANTS
+from detection.blocks.faults import STORE, VARIANTS
+from detection.patches import Variant
 from entitykit.cases.trial import Failure
 from entitykit.contract.schemas import violation
 from entitykit.fuzz.recording import record

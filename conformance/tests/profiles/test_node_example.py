@@ -1,6 +1,6 @@
 import shutil
 
-from support import EXAMPLES, entitykit, program
+from harness.support import EXAMPLES, entitykit, program
 
 NODE = EXAMPLES / "node"
 

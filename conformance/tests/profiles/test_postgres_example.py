@@ -5,8 +5,8 @@ import shlex
 import subprocess
 import sys
 
-from databases import scratch_database
-from support import EXAMPLES, ROOT, entitykit
+from harness.databases import scratch_database
+from harness.support import EXAMPLES, ROOT, entitykit
 
 EXAMPLE = EXAMPLES / "postgres"
 BLOCKS = re.findall(r"```(diff|console)\n(.*?)```", (ROOT / "docs" / "postgres-tutorial.md").read_text(), re.DOTALL)

@@ -5,8 +5,8 @@ from contextlib import contextmanager
 
 import pytest
 
-from detection.faults import Variant
-from detection.faults.residency import FAULTS, SHIPPED, VARIANTS
+from detection.patches import Variant
+from detection.residency.faults import FAULTS, SHIPPED, VARIANTS
 from entitykit.fuzz.campaign import Campaign
 from entitykit.runner.check import Check
 from entitykit.runner.judging import judge

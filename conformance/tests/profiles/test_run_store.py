@@ -4,7 +4,7 @@ import textwrap
 
 import pytest
 
-from support import entitykit
+from harness.support import entitykit
 
 PRELUDE = """\
 import os, time

@@ -2,8 +2,8 @@
 
 import sys
 
-from detection import faults
-from support import entitykit
+from detection import patches
+from harness.support import entitykit
 
 PROFILE = ("--profile", "tool-failure")
 WITHOUT_CAPABILITIES = """
@@ -23,7 +23,7 @@ serve("minimal", "", lambda profiles: Offer({"tool-failure": []}, methods))
 
 
 def faulty(name):
-    return next(fault for fault in faults.of("tool-failure").faults if fault.name == name).target()
+    return next(fault for fault in patches.of("tool-failure").faults if fault.name == name).target()
 
 
 def test_a_port_with_no_capability_is_asked_for_none():

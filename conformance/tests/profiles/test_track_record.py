@@ -1,6 +1,6 @@
 """`check --module` on a port that has only upstream's track-record names."""
 
-from support import entitykit
+from harness.support import entitykit
 
 PORT = """
 import functools

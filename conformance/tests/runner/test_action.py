@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from support import EXAMPLES, ROOT, program
+from harness.support import EXAMPLES, ROOT, program
 
 
 @pytest.fixture

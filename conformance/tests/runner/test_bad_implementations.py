@@ -8,7 +8,7 @@ import time
 import psutil
 import pytest
 
-from support import ENTITYKIT, entitykit, misbehaving
+from harness.support import ENTITYKIT, entitykit, misbehaving
 
 REFS = ["--case", "identity/parse-ref"]
 TRIGGER = "identity/parse-ref/two-digits"

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from entitykit.contract.schemas import violation
-from support import entitykit, misbehaving
+from harness.support import entitykit, misbehaving
 
 REFS = ["--case", "identity/parse-ref"]
 FAILING = "identity/parse-ref/two-digits"

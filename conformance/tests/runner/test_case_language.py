@@ -7,7 +7,7 @@ import pytest
 from entitykit.cases.files import Home
 from entitykit.cases.matching import differences, matches
 from entitykit.cases.templates import BadCase, MissingPart, Scope, literal
-from support import entitykit
+from harness.support import entitykit
 
 
 def expand(template, **values):

@@ -11,7 +11,7 @@ import pytest
 
 from entitykit import contract
 from entitykit.contract.schemas import violation
-from support import ENTITYKIT, entitykit, program
+from harness.support import ENTITYKIT, entitykit, program
 
 
 def test_serve_speaks_the_protocol():

@@ -5,7 +5,7 @@ import shlex
 
 import pytest
 
-from support import entitykit
+from harness.support import entitykit
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from support import entitykit
+from harness.support import entitykit
 
 EVERYTHING = "from entitykit_ref.identity import *\n"
 

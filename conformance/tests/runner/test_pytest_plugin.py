@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from support import misbehaving
+from harness.support import misbehaving
 
 FAILING = "identity/parse-ref/two-digits"
 

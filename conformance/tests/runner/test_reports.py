@@ -7,7 +7,7 @@ from markdown_it import MarkdownIt
 from entitykit import __version__
 from entitykit.contract import SPEC_VERSION
 from entitykit.contract.schemas import violation
-from support import entitykit, misbehaving
+from harness.support import entitykit, misbehaving
 
 REFS = ["--case", "identity/parse-ref"]
 FORMATS = {"junit": "r.xml", "html": "r.html", "markdown": "r.md", "badge": "r.svg"}

@@ -2,8 +2,8 @@
 
 import pytest
 
-from environments import KIT_DEPENDENCIES, environment
-from support import EXAMPLES, entitykit, note_finding
+from harness.environments import KIT_DEPENDENCIES, environment
+from harness.support import EXAMPLES, entitykit, note_finding
 
 pytestmark = pytest.mark.upstream
 

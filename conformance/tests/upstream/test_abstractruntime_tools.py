@@ -2,8 +2,8 @@
 
 import pytest
 
-from environments import environment
-from support import EXAMPLES, entitykit, note_finding
+from harness.environments import environment
+from harness.support import EXAMPLES, entitykit, note_finding
 
 pytestmark = pytest.mark.upstream
 

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from environments import KIT_DEPENDENCIES, environment
-from homes import bare_home, contents
-from support import ROOT, entitykit
+from harness.environments import KIT_DEPENDENCIES, environment
+from harness.homes import bare_home, contents
+from harness.support import ROOT, entitykit
 
 pytestmark = pytest.mark.upstream
 

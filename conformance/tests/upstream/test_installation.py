@@ -8,7 +8,7 @@ import pytest
 from uv import find_uv_bin
 
 from entitykit.profiles import PROFILES
-from support import ROOT, entitykit, program
+from harness.support import ROOT, entitykit, program
 
 pytestmark = pytest.mark.upstream  # It installs from the registry.
 

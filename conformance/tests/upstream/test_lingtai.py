@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from environments import environment
-from support import EXAMPLES, entitykit, note_finding
+from harness.environments import environment
+from harness.support import EXAMPLES, entitykit, note_finding
 
 pytestmark = pytest.mark.upstream
 

@@ -2,9 +2,9 @@
 
 import pytest
 
-from databases import scratch_database
-from environments import environment
-from support import EXAMPLES, entitykit, note_finding
+from harness.databases import scratch_database
+from harness.environments import environment
+from harness.support import EXAMPLES, entitykit, note_finding
 
 pytestmark = pytest.mark.upstream
 

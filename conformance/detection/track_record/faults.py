@@ -1,4 +1,4 @@
-from . import Fault, Variant
+from ..patches import Fault, Variant
 
 ANSWERS, INBOX, LINES = "track_record/answers.py", "track_record/inbox.py", "track_record/lines.py"
 MET, MOMENTS, OCCURRENCES = "track_record/acquaintances.py", "track_record/moments.py", "track_record/occurrences.py"

@@ -1,4 +1,4 @@
-from . import Fault, Variant
+from ..patches import Fault, Variant
 
 BIOGRAPHY, JSONL, RECORD, WRITING = "identity/biography.py", "jsonl.py", "identity/record.py", "identity/writing.py"
 

@@ -1,4 +1,4 @@
-from . import Fault, Variant
+from ..patches import Fault, Variant
 
 CHANGE, CHECKS, EVENTS, KEYS = "blocks/change.py", "blocks/checks.py", "blocks/events.py", "blocks/keys.py"
 LIFECYCLE, STORE, TABLE = "blocks/lifecycle.py", "blocks/store.py", "blocks/table.py"

@@ -1,4 +1,4 @@
-from . import Fault, Variant
+from ..patches import Fault, Variant
 
 ENGINE, HOST, PAIRS = "residency/engine.py", "residency/host.py", "residency/pairs.py"
 RELAY, SWEEPER, TTL = "residency/relay.py", "residency/sweeper.py", "residency/ttl.py"

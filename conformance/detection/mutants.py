@@ -1,6 +1,6 @@
 """Judges mechanical mutants of the reference by the conformance suite alone.
 
-python -m conformance.benchmarks.detection.mutants [PROFILE...] [--resume] [--survivors]
+python -m conformance.detection.mutants [PROFILE...] [--resume] [--survivors]
 """
 
 import argparse
@@ -16,7 +16,7 @@ from entitykit.profiles import PROFILES
 from entitykit.runner.judging import judge
 from entitykit.wire.pool import Pool
 
-from . import faults
+from . import patches
 from .coverage import covering_cases
 from .mutation import Mutant, mutants
 from .patching import patched
@@ -92,7 +92,7 @@ def _report(profile: str, blamed: list[tuple[Mutant, str | None]]) -> bool:
     survivors = [mutant for mutant, blame in blamed if blame is None and not mutant.unobservable]
     for mutant in survivors:
         print(f"survived, line {mutant.line}: {mutant.key}")
-    failed = {blame for _, blame in blamed} | {fault.requirement for fault in faults.of(profile).faults}
+    failed = {blame for _, blame in blamed} | {fault.requirement for fault in patches.of(profile).faults}
     musts = [each.id for each in spec.requirements(profile).values() if each.level == "MUST"]
     never_failed = [name for name in musts if name not in failed]
     observable = caught + len(survivors)

@@ -1,4 +1,4 @@
-from . import Fault, Variant
+from ..patches import Fault, Variant
 
 BIOGRAPHY, CUE, DEFAULT = "identity/biography.py", "identity/cue.py", "identity/default.py"
 FINGERPRINT, PRELUDE, READING = "identity/fingerprint.py", "identity/prelude.py", "identity/reading.py"

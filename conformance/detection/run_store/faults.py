@@ -7,7 +7,7 @@ from pathlib import Path
 
 from entitykit.wire import target
 
-from . import Fault, Variant
+from ..patches import Fault, Variant
 
 ATTRIBUTION, CREATION, DATABASE, INDEX, LEDGER, MODELS, RUNS, TOKENS = (
     f"run_store/{name}.py"
@@ -32,7 +32,7 @@ class OnFiles:
 
     @contextmanager
     def target(self):
-        source = Path(__file__).parents[1].joinpath("file_store.py").read_text()
+        source = Path(__file__).with_name("file_store.py").read_text()
         for old, new in self.edits:
             assert source.count(old) == 1, old
             source = source.replace(old, new)

@@ -6,7 +6,7 @@ from uuid import uuid4
 
 import psycopg
 
-from support import postgres_dsn
+from harness.support import postgres_dsn
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-from . import Fault, Variant
+from ..patches import Fault, Variant
 
 BOOT, DOCUMENTS, ENVELOPE = "avatar/boot.py", "avatar/documents.py", "avatar/envelope.py"
 INHERITANCE, LEDGER, MANUAL = "avatar/inheritance.py", "avatar/ledger.py", "avatar/manual.py"

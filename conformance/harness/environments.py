@@ -7,7 +7,7 @@ import sys
 
 from uv import find_uv_bin
 
-from support import ROOT, program
+from harness.support import ROOT, program
 
 _CACHE = ROOT / ".cache" / "environments"
 

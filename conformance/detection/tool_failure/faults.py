@@ -1,4 +1,4 @@
-from . import Fault, Variant
+from ..patches import Fault, Variant
 
 EXECUTOR, LEDGER, MCP = "tool_failure/executor.py", "tool_failure/ledger.py", "tool_failure/mcp.py"
 OBSERVATION, TURN = "tool_failure/observation.py", "tool_failure/turn.py"

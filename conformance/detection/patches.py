@@ -1,6 +1,6 @@
 """Realistic faults, and correct variants, each a few lines over the reference.
 
-The module of each profile lists `FAULTS` and `VARIANTS`.
+The `faults.py` of each profile lists `FAULTS` and `VARIANTS`.
 """
 
 import importlib
@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from entitykit.wire.target import Target
 
-from ..patching import REFERENCE, patched
+from .patching import REFERENCE, patched
 
 Edit = tuple[str, str, str]
 """A file under `entitykit_ref`, text that occurs in it exactly once, and what replaces that text."""
@@ -53,5 +53,5 @@ class Patches:
 
 
 def of(profile: str) -> Patches:
-    module = importlib.import_module(f"{__name__}.{profile.replace('-', '_')}")
+    module = importlib.import_module(f"{__package__}.{profile.replace('-', '_')}.faults")
     return Patches(module.FAULTS, module.VARIANTS)

@@ -15,7 +15,6 @@ from entitykit.contract import spec
 
 from .patching import REFERENCE
 
-_EQUIVALENTS = Path(__file__).with_name("equivalents")
 _WRITER_FILES = {"identity/writing.py"}
 # The real model backend holds no rule of the spec, and cases script the backend.
 _NO_RULES = {"residency/transformers_backend.py"}
@@ -104,8 +103,8 @@ def _difference(before: str, after: str, context: int = 24) -> str:
 
 @cache
 def equivalents(profile: str) -> frozenset[str]:
-    """The keys in `equivalents/<profile>.txt`. Each group of keys stands under a `#` line with its reason."""
-    path = _EQUIVALENTS / f"{profile}.txt"
+    """The keys in `<profile>/equivalents.txt`. Each group of keys stands under a `#` line with its reason."""
+    path = Path(__file__).parent / profile.replace("-", "_") / "equivalents.txt"
     lines = path.read_text(encoding="utf-8").splitlines() if path.exists() else []
     return frozenset(line.strip() for line in lines if line.strip() and not line.startswith("#"))
 

@@ -1,6 +1,6 @@
 """How many deterministic faults the fuzzer finds with no fixture, and how far it shrinks them.
 
-python -m conformance.benchmarks.detection.fuzz_power [PROFILE...] [--seconds 30] [--fault TEXT]
+python -m conformance.detection.fuzz_power [PROFILE...] [--seconds 30] [--fault TEXT]
 """
 
 import argparse
@@ -15,7 +15,7 @@ from entitykit.fuzz.campaign import Campaign
 from entitykit.fuzz.search import FEW_STEPS
 from entitykit.profiles import PROFILES
 
-from . import faults
+from . import patches
 
 
 class Hunt(NamedTuple):
@@ -25,7 +25,7 @@ class Hunt(NamedTuple):
     """From the start of the adapters to the end of that replay."""
 
 
-def hunt(profile: str, seconds: float, seed: int, fault: faults.Fault) -> Hunt:
+def hunt(profile: str, seconds: float, seed: int, fault: patches.Fault) -> Hunt:
     started = time.monotonic()
     with fault.target() as target:
         campaign = Campaign(target, [profile], seed, seconds, strict=True, short_enough=FEW_STEPS)
@@ -34,7 +34,7 @@ def hunt(profile: str, seconds: float, seed: int, fault: faults.Fault) -> Hunt:
 
 
 def measure(profile: str, options: argparse.Namespace, executor: Executor) -> list[Hunt]:
-    chosen = [fault for fault in faults.of(profile).faults if fault.deterministic and options.fault in fault.name]
+    chosen = [fault for fault in patches.of(profile).faults if fault.deterministic and options.fault in fault.name]
     running = executor.map(partial(hunt, profile, options.seconds, options.seed), chosen)
     hunts = []
     for fault, done in zip(chosen, running, strict=True):

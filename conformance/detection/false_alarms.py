@@ -1,6 +1,6 @@
 """Runs correct implementations again and again with every core busy. Any case that does not pass is a false alarm.
 
-python -m conformance.benchmarks.detection.false_alarms [TARGET...] [--runs 50 | --fuzz SECONDS]
+python -m conformance.detection.false_alarms [TARGET...] [--runs 50 | --fuzz SECONDS]
 """
 
 import argparse
@@ -21,7 +21,7 @@ from entitykit.runner.selection import Selection
 from entitykit.wire import target
 from entitykit.wire.target import Target
 
-from . import faults
+from . import patches
 
 EXAMPLES = ROOT / "conformance" / "examples"
 
@@ -37,7 +37,7 @@ def subjects() -> Iterator[Subject]:
         )
         yield "postgres", partial(nullcontext, store), []
     for profile in PROFILES:
-        for variant in faults.of(profile).variants:
+        for variant in patches.of(profile).variants:
             yield f"variant of {profile}: {variant.name}", variant.target, [profile]
 
 
