@@ -11,7 +11,7 @@ import warnings
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -23,12 +23,12 @@ from entitykit.errors import CannotRun
 from entitykit.reports.causes import facts_text
 from entitykit.runner.baseline import Baseline
 from entitykit.runner.check import Check
-from entitykit.runner.patience import Patience
+from entitykit.runner.fault_budget import FaultBudget
 from entitykit.runner.selection import Selection
 from entitykit.text import visible
 from entitykit.wire import target as targets
 from entitykit.wire.pool import Pool
-from entitykit.wire.target import DEFAULT_TIMEOUT, Target
+from entitykit.wire.target import DEFAULT_JOBS, DEFAULT_TIMEOUT, Target
 
 Test = Callable[..., None]
 Factory = str | Callable[[Path], object]
@@ -42,6 +42,8 @@ def store_tests(
     factory: Factory | None = None, *, ledger: Factory | None = None, volatile: bool = False, **options: Any
 ) -> Test:
     """As `entitykit check-store`. A factory is `"module:name"`, or a function at the top of a module."""
+    if not factory and not ledger:
+        raise TypeError("give a store's factory, or a ledger's as `ledger`")
     return _tests(targets.store(_import_name(factory), ledger=_import_name(ledger), volatile=volatile), **options)
 
 
@@ -85,14 +87,23 @@ class _Suite(Collection[Any]):
         fixtures: Sequence[str | Path] = (),
         spec_version: str = Selection.spec_version,
         baseline: str | Path | None = None,
+        require: Sequence[str] = (),
         strict: bool = False,
+        thorough: bool = False,
         timeout: float = DEFAULT_TIMEOUT,
+        jobs: int = DEFAULT_JOBS,
     ) -> None:
-        selection = Selection(profiles, cases, [Path(path).absolute() for path in fixtures], spec_version)
-        self._check = Check(target, selection, strict=strict, timeout=timeout)
+        for name, words in {"profiles": profiles, "cases": cases, "fixtures": fixtures, "require": require}.items():
+            if isinstance(words, str | Path):
+                raise TypeError(f"give `{name}` as a list, such as [{str(words)!r}]")
+        if not 0 < timeout <= 86_400:
+            raise ValueError("give `timeout` as a number of seconds above 0 and at most 86400")
+        paths = [Path(path).absolute() for path in fixtures]
+        self._selection = partial(Selection, profiles, cases, paths, spec_version, thorough)
+        self._check = Check(target, strict=strict, timeout=timeout, jobs=jobs, required=require)
         self._baseline = baseline
         self._pool: Pool | None = None
-        self._patience = Patience()
+        self._budget = FaultBudget()
 
     def __iter__(self) -> Iterator[Any]:
         return iter(self._parameters)
@@ -116,26 +127,38 @@ class _Suite(Collection[Any]):
         target = check.target
         if target.searches_imports:  # The child imports what this process can.
             target = replace(target, environment={"PYTHONPATH": os.pathsep.join(sys.path)})
-        baseline = Baseline.read(Path(self._baseline)) if self._baseline else Baseline()
-        self._check = check = replace(check, target=target, baseline=baseline)
+        baseline = Baseline() if self._baseline is None else Baseline.read(Path(self._baseline))
+        self._check = check = replace(check, target=target, baseline=baseline, selection=self._selection())
+        check.demands.validate()
         with check.pool() as pool:
-            claimed = pool.greeting.profiles
-            cases = check.selection.choose(pool.greeting)
-        if not any(set(case.needs) <= set(claimed[case.profile]) for case in cases):
-            raise CannotRun("there is no case to run: nothing is selected, or every case would be skipped")
+            self._cases = cases = check.selection.choose(pool.greeting)
+        runnable = (case for case in cases if set(case.needs) <= set(pool.greeting.profiles[case.profile]))
+        if all(any(not entry.flaky for entry in baseline.covering(case.id)) for case in runnable):
+            raise CannotRun("no case could pass: nothing is selected, or each is skipped or a known failure")
         yield from (pytest.param(case, id=case.id) for case in cases)
-        for entry in baseline.unmatched(check.selection, claimed):
+        for entry in baseline.unmatched(check.selection, pool.greeting.profiles):
             yield pytest.param(entry.complaint, id=f"baseline/{entry.case}")
+        foreseen = check.report(pool.greeting, [], cases)
+        self._foreseen = [*foreseen.unmet, *foreseen.unchecked]
+        yield from (pytest.param(gap, id=f"required/{number}") for number, gap in enumerate(self._foreseen, 1))
 
     def run(self, case: Case, config: pytest.Config) -> None:
-        if self._patience.lost:
-            pytest.skip(f"not run: {self._patience.lost}")
-        result = self._check.judge(case, self._started(config))
-        self._patience.observe(result)
+        if self._budget.reason_to_stop:
+            pytest.skip(f"not run: {self._budget.reason_to_stop}")
+        try:
+            pool = self._started(config)
+            result = self._check.judge(case, pool)
+        except CannotRun as error:
+            raise pytest.fail.Exception(visible(str(error)), pytrace=False) from None
+        self._budget.observe(result)
         blamed = spec.requirements(case.profile).get(result.problem.requirement) if result.problem else None
         details = visible(facts_text(result, blamed))
-        for complaint in self._check.baseline.outdated([result]):
-            pytest.fail(complaint, pytrace=False)
+        complaints = self._check.baseline.outdated([result], self._check.selection)
+        if result.status in ("warned", "expected_failure") or result.skipped_for:
+            report = self._check.report(pool.greeting, [result], self._cases)
+            complaints += [gap for gap in (*report.unmet, *report.unchecked) if gap not in self._foreseen]
+        if complaints:
+            pytest.fail("\n".join([*complaints, details]).strip(), pytrace=False)
         if result.status in ("failed", "errored"):
             pytest.fail(details, pytrace=False)
         elif result.status == "expected_failure":

@@ -26,10 +26,12 @@ outputs:
 runs:
   using: composite
   steps:
-    # Into the job's own Python, where a module or a store and its dependencies are.
     - name: Install entitykit
+      id: install
       shell: bash
-      run: python -m pip install --quiet "$GITHUB_ACTION_PATH/../../.."
+      env:
+        INPUT_COMMAND: ${{ inputs.command }}
+      run: python "$GITHUB_ACTION_PATH/install.py"
     - name: Check
       shell: bash
       env:
@@ -38,4 +40,5 @@ runs:
         INPUT_STORE: ${{ inputs.store }}
         INPUT_OPTIONS: ${{ inputs.options }}
         INPUT_REPORTS: ${{ inputs.reports }}
-      run: python "$GITHUB_ACTION_PATH/run.py"
+        KIT_PYTHON: ${{ steps.install.outputs.python }}
+      run: '"$KIT_PYTHON" -I "$GITHUB_ACTION_PATH/run.py"'

@@ -6,22 +6,39 @@ import subprocess
 import sys
 from pathlib import Path
 
-command, module, store = (os.environ[f"INPUT_{name}"].strip() for name in ("COMMAND", "MODULE", "STORE"))
-if sum(map(bool, (command, module, store))) != 1:
-    # With no target the kit would check its own reference, and pass.
-    print("::error::Give exactly one of the inputs command, module and store.")
-    sys.exit(2)
+FILES = {
+    "--json": "report.json",
+    "--junit": "junit.xml",
+    "--html": "report.html",
+    "--markdown": "summary.md",
+    "--badge": "badge.svg",
+}
 
-reports = Path(os.environ["INPUT_REPORTS"])
-names = {"json": "report.json", "junit": "junit.xml", "html": "report.html", "markdown": "summary.md"}
-outputs = [f"--{option}={reports / name}" for option, name in (*names.items(), ("badge", "badge.svg"))]
-target = [store] if store else ["--module", module] if module else ["--", *shlex.split(command)]
-summary = reports / names["markdown"]
-summary.unlink(missing_ok=True)
 
-words = ["check-store" if store else "check", *outputs, *shlex.split(os.environ["INPUT_OPTIONS"]), *target]
-status = subprocess.run([sys.executable, "-m", "entitykit", *words]).returncode
-if summary.exists():
+def request() -> tuple[str, list[str]]:
+    """The subcommand, and the words that follow the outputs."""
+    command, module, store = (os.environ[f"INPUT_{name}"].strip() for name in ("COMMAND", "MODULE", "STORE"))
+    if sum(map(bool, (command, module, store))) != 1:
+        raise ValueError("Give exactly one of the inputs command, module and store")
+    target = [store] if store else ["--module", module] if module else ["--", *shlex.split(command)]
+    return "check-store" if store else "check", [*shlex.split(os.environ["INPUT_OPTIONS"]), *target]
+
+
+try:
+    subcommand, words = request()
+except ValueError as error:
+    print(f"::error::{error}.", flush=True)
+    subcommand, words = "check", ["--"]  # The kit refuses this, once it has removed the reports of an earlier run.
+
+named = {word.partition("=")[0] for word in words[: words.index("--") if "--" in words else None]}
+files = {option: Path(os.environ["INPUT_REPORTS"], name) for option, name in FILES.items() if option not in named}
+outputs = [f"{option}={path}" for option, path in files.items()]
+# -I keeps a file of the job, such as an `entitykit.py`, from standing in for the kit.
+status = subprocess.run([sys.executable, "-I", "-m", "entitykit", subcommand, *outputs, *words]).returncode
+if "--markdown" in files and files["--markdown"].exists():
     with Path(os.environ["GITHUB_STEP_SUMMARY"]).open("ab") as job_summary:
-        job_summary.write(summary.read_bytes())
+        job_summary.write(files["--markdown"].read_bytes())
+if status == 0 and not all(path.exists() for path in files.values()):
+    print("::error::Nothing was checked; see the input options.")
+    status = 2
 sys.exit(status)

@@ -13,7 +13,7 @@ from entitykit.cases.model import Case
 from entitykit.cases.steps import Script
 from entitykit.contract import FIXTURES, SPEC_VERSIONS, spec
 from entitykit.errors import CannotRun
-from entitykit.files import reading as userfiles
+from entitykit.files.reading import read_json
 from entitykit.profiles import PROFILES
 
 Reader = Callable[[Path], Any]
@@ -28,20 +28,23 @@ def bundled(profile: str) -> list[Case]:
 
 def from_user(paths: Iterable[Path]) -> list[Case]:
     """The cases in these files, and in the `*.json` files below these folders."""
-    files: dict[Path, Path] = {}
+    read = cache(lambda path: read_json(path, "case-file.json"))
+    cases: dict[Path, list[Case]] = {}
     for path in paths:
-        found = sorted(path.rglob("*.json")) if path.is_dir() else [path]
-        if not found:
-            raise CannotRun(f"there is no *.json case file in {path}")
-        files.update((file.resolve(), file) for file in found)
-    read = cache(lambda path: userfiles.read_json(path, "case-file.json"))
-    return [_with_sound_steps(case, file) for file in files.values() for case in _cases(file, read)]
+        files = sorted(path.rglob("*.json")) if path.is_dir() else [path]
+        found = {file.resolve(): [_sound(case, file) for case in _cases(file, read)] for file in files}
+        if not any(found.values()):
+            raise CannotRun(f"there is no case in {path}" if files else f"there is no *.json case file in {path}")
+        cases |= found
+    return [case for each in cases.values() for case in each]
 
 
-def _with_sound_steps(case: Case, path: Path) -> Case:
-    """The file's schema cannot know which of its `values` are lists of steps; a `do` tells."""
+def _sound(case: Case, path: Path) -> Case:
+    """Checks what the file's schema cannot: the version, and the `values` that a `do` uses as steps."""
     from entitykit.contract.schemas import violation
 
+    if case.added not in SPEC_VERSIONS:
+        raise CannotRun(f"{path}: {case.id} was added in spec {case.added}; this kit has {', '.join(SPEC_VERSIONS)}")
     assert isinstance(case.run, Script)
     values, pending, seen = case.run.values, list(case.run.steps), set()
     while pending:

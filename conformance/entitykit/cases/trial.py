@@ -1,7 +1,5 @@
 """One run of one case: its directory, its adapter processes, and what was said to them."""
 
-import shutil
-import tempfile
 import threading
 import time
 from collections import deque
@@ -13,6 +11,7 @@ from typing import Any, TypeVar
 
 from entitykit.cases.files import Home
 from entitykit.cases.matching import Difference, differences, matches, of_type, render
+from entitykit.errors import CannotRun
 from entitykit.wire.connection import Connection
 from entitykit.wire.messages import AdapterTimeout, Outcome, outcome_of
 from entitykit.wire.pool import Pool
@@ -22,6 +21,7 @@ Call = tuple[str, dict[str, Any]]
 
 _DIFFERENCES_KEPT = 6
 _EVENTS_KEPT = 8
+_ANSWERS_KEPT = 50
 
 
 class Failure(Exception):
@@ -34,12 +34,14 @@ class Failure(Exception):
         *,
         requirement: str | None = None,
         cause: str = "",
+        missing_method: str = "",
     ) -> None:
         super().__init__(message)
         self.differences = list(islice(found, _DIFFERENCES_KEPT))
         self.requirement = requirement
         self.cause = cause
         """Set when failures of many requirements share this one cause."""
+        self.missing_method = missing_method
 
 
 class Inconclusive(Exception):
@@ -59,7 +61,8 @@ def expect(actual: Any, expected: Any, message: str, requirement: str | None = N
 
 def unless_crash(outcome: Outcome, method: str) -> Outcome:
     if "crash" in outcome:
-        raise Failure(f"`{method}` crashed: its error is none of the spec's refusals", cause=outcome["crash"])
+        message = f"`{method}` crashed: its error is none of the spec's refusals"
+        raise Failure(message, cause=outcome["crash"], missing_method=outcome.get("missing", ""))
     return outcome
 
 
@@ -76,6 +79,8 @@ class Peer:
         self.connection = connection
         self._events = events
         self._awaited: deque[str] = deque()
+        self.answers: deque[tuple[str, Outcome]] = deque(maxlen=_ANSWERS_KEPT)
+        """The latest, each with its method."""
 
     def send(self, method: str, params: dict[str, Any]) -> None:
         """Start a call without waiting for it."""
@@ -88,7 +93,7 @@ class Peer:
 
     def outcome(self) -> Outcome:
         """`{"result": ...}` or `{"error": ...}` for the oldest call in flight."""
-        return unless_crash(self.connection.receive(), self._awaited.popleft())
+        return self._receive(self._awaited.popleft())
 
     def result(self) -> Any:
         """The result of the oldest call in flight; a refusal fails the case."""
@@ -102,7 +107,12 @@ class Peer:
     def poll(self, method: str, params: dict[str, Any]) -> Outcome:
         """Like `ask`, but left out of a failure's report, where it would crowd out the calls that matter."""
         self.connection.send(method, params)
-        return unless_crash(self.connection.receive(), method)
+        return self._receive(method)
+
+    def _receive(self, method: str) -> Outcome:
+        outcome = unless_crash(self.connection.receive(), method)
+        self.answers.append((method, outcome))
+        return outcome
 
     def call(self, method: str, params: dict[str, Any]) -> Any:
         self.send(method, params)
@@ -128,13 +138,16 @@ class Peer:
 
 
 class Trial:
-    def __init__(self, pool: Pool, profile: str, *, keep: bool = False, thorough: bool = False) -> None:
+    def __init__(self, pool: Pool, profile: str, *, thorough: bool = False) -> None:
         self.capabilities = frozenset(pool.greeting.profiles[profile])
         self.events: deque[tuple[str, Any]] = deque(maxlen=_EVENTS_KEPT)
         """The latest calls and writes, for the failure's report."""
-        self.keep = keep
+        self.keep = False
+        """Set this to leave the directory behind."""
         self.thorough = thorough
         """The user asked for larger sizes, more repeats and longer waits."""
+        self.environment = pool.environment
+        """That of the adapters."""
         self._pool = pool
         self._peers: list[Peer] = []
 
@@ -144,13 +157,13 @@ class Trial:
     def __exit__(self, *_: object) -> None:
         for peer in self._peers:
             self._pool.give_back(peer.connection)
-        if self.directory and not self.keep:
-            shutil.rmtree(self.directory, ignore_errors=True)
+        if self.directory:
+            self._pool.workspace.release(self.directory, keep=self.keep)
 
     @cached_property
     def home(self) -> Home:
         """An empty directory, made on first use."""
-        return Home(Path(tempfile.mkdtemp(prefix="entitykit-")).resolve())
+        return Home(self._pool.workspace.new_directory())
 
     @property
     def directory(self) -> Path | None:
@@ -164,6 +177,10 @@ class Trial:
     @property
     def stderr(self) -> str:
         return next(filter(None, (peer.connection.stderr for peer in self._peers)), "")
+
+    @property
+    def answers(self) -> list[tuple[str, Outcome]]:
+        return [answer for peer in self._peers for answer in peer.answers]
 
     def process(self, *, fresh: bool = False, launcher: Sequence[str] = ()) -> Peer:
         """One more adapter process. A `fresh` one has served no case before.
@@ -180,7 +197,7 @@ class Trial:
     def wait_until(self, condition: Callable[[], object], what: str) -> None:
         deadline = time.monotonic() + self._pool.timeout
         while not condition():
-            if time.monotonic() > deadline:
+            if time.monotonic() > deadline or self._pool.closed:
                 raise AdapterTimeout(f"timeout: waited {self._pool.timeout:g} s for {what}")
             time.sleep(0.002)
 
@@ -199,8 +216,11 @@ def together(tasks: Sequence[Callable[[], T]]) -> list[T]:
             errors.append(error)
 
     threads = [threading.Thread(target=run, args=(index,), daemon=True) for index in range(len(tasks))]
-    for thread in threads:
-        thread.start()
+    try:
+        for thread in threads:
+            thread.start()
+    except RuntimeError as error:
+        raise CannotRun(f"trouble with this machine, so there is no verdict: {error}") from None
     for thread in threads:
         thread.join()
     if errors:

@@ -2,17 +2,21 @@
 
 import importlib
 import signal
-from typing import Any
+import sys
+from types import FrameType
+from typing import Any, NoReturn
 
 import click
 
 from entitykit import __version__
+from entitykit.cli.streams import guard_streams
 from entitykit.contract import SPEC_VERSION
-from entitykit.errors import CannotRun
+from entitykit.errors import own_trouble
 from entitykit.text import visible
 
 EXIT_INTERRUPTED = 130
 _COMMANDS = ("check", "check-store", "serve", "inspect", "fuzz", "explain", "report", "export", "init")
+_ENDINGS = [ending for ending in signal.Signals if ending.name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT")]
 
 
 class _Commands(click.Group):
@@ -27,19 +31,40 @@ class _Commands(click.Group):
         command: click.Command = importlib.import_module(f"{__name__}.{cmd_name.replace('-', '_')}").command
         return command
 
+    def main(self, *arguments: Any, **options: Any) -> Any:
+        stdout = guard_streams()
+        try:
+            return super().main(*arguments, **options)
+        except SystemExit as ending:
+            sys.stdout.flush()
+            if stdout.lost_output:
+                _exit(ending.code or 2, f"cannot write to stdout: {stdout.error}")
+            raise
+
     def invoke(self, ctx: click.Context) -> Any:
-        for ending in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(ending, signal.default_int_handler)
-        if signal.getsignal(signal.SIGHUP) == signal.SIG_DFL:  # Not under nohup.
-            signal.signal(signal.SIGHUP, signal.default_int_handler)
+        for ending in _ENDINGS:
+            if ending.name != "SIGHUP" or signal.getsignal(ending) == signal.SIG_DFL:  # Not under nohup.
+                signal.signal(ending, _interrupt)
         try:
             return super().invoke(ctx)
-        except CannotRun as error:
-            click.echo(f"entitykit: {visible(str(error))}", err=True)
-            ctx.exit(2)
+        except (click.ClickException, click.exceptions.Exit):
+            raise
+        except Exception as error:
+            _exit(2, str(own_trouble(error)))
         except KeyboardInterrupt:
-            click.echo("entitykit: interrupted", err=True)
-            ctx.exit(EXIT_INTERRUPTED)
+            _exit(EXIT_INTERRUPTED, "interrupted")
+
+
+def _interrupt(number: int, frame: FrameType | None) -> NoReturn:
+    """Only the first signal counts, so that a second cannot cut the cleaning up short."""
+    for ending in _ENDINGS:
+        signal.signal(ending, lambda *_: None)
+    raise KeyboardInterrupt
+
+
+def _exit(code: str | int, message: str) -> NoReturn:
+    click.echo(f"entitykit: {visible(message)}", err=True)
+    sys.exit(code)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
@@ -49,6 +74,6 @@ def main() -> None:
 
     \b
     Exit 0: conforms.
-    Exit 1: a MUST failed, a case errored, or the baseline is stale.
-    Exit 2: the check could not run.
+    Exit 1: a MUST failed, a case errored, something required is missing, or the baseline is stale.
+    Exit 2: the check could not run, or gave no verdict.
     """

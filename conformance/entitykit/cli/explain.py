@@ -1,7 +1,9 @@
 import click
 
+from entitykit.cli.parsing import Command
 
-@click.command("explain")
+
+@click.command("explain", cls=Command)
 @click.argument("name", metavar="ID")
 def command(name: str) -> None:
     """Show a requirement with its cases, or a case with its steps."""

@@ -4,6 +4,8 @@ from pathlib import Path
 import click
 
 from entitykit.cli import options
+from entitykit.cli.parsing import Command
+from entitykit.files.writing import copy_files
 
 _STARTERS = Path(__file__).parents[1] / "starters"
 _BUILD_AND_RUN = {
@@ -13,13 +15,11 @@ _BUILD_AND_RUN = {
 }
 
 
-@click.command("init")
+@click.command("init", cls=Command)
 @click.argument("language", type=click.Choice(list(_BUILD_AND_RUN), case_sensitive=False))
 @click.argument("directory", metavar="DIR", type=options.PATH)
 def command(language: str, directory: Path) -> None:
     """Write a starter adapter that passes its first cases."""
-    from entitykit.files.copying import copy_files
-
     copies = copy_files(_STARTERS / language, [_STARTERS / language], directory)
     build, run = _BUILD_AND_RUN[language]
     click.echo(f"Wrote {', '.join(copy.name for copy in copies)} to {directory}.\n")

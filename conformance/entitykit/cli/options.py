@@ -7,14 +7,16 @@ from typing import Any, TypeVar
 
 import click
 
+from entitykit.cli.parsing import OutputFile
 from entitykit.contract import SPEC_VERSION, SPEC_VERSIONS
+from entitykit.files import kinds
 from entitykit.profiles import PROFILES
 from entitykit.wire import target
-from entitykit.wire.target import DEFAULT_TIMEOUT, Target
+from entitykit.wire.target import DEFAULT_JOBS, DEFAULT_TIMEOUT, Target
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-OUTPUT = click.Path(dir_okay=False, writable=True, path_type=Path)
+FORMATS = ("json", "junit", "html", "markdown", "badge")
 PATH = click.Path(path_type=Path)
 
 
@@ -63,11 +65,11 @@ timeout = click.option(
     help="How long to wait for one reply.",
 )  # fmt: skip
 outputs = combined(
-    click.option("--json", type=OUTPUT, help="Write the report as JSON."),
-    click.option("--junit", type=OUTPUT, help="Write JUnit XML."),
-    click.option("--html", type=OUTPUT, help="Write one self-contained page."),
-    click.option("--markdown", type=OUTPUT, help="Write a Markdown job summary."),
-    click.option("--badge", type=OUTPUT, help="Write an SVG badge."),
+    click.option("--json", type=OutputFile(kinds.JSON_REPORT), help="Write the report as JSON."),
+    click.option("--junit", type=OutputFile(kinds.JUNIT), help="Write JUnit XML."),
+    click.option("--html", type=OutputFile(kinds.REPORT_PAGE), help="Write one self-contained page."),
+    click.option("--markdown", type=OutputFile(kinds.SUMMARY), help="Write a Markdown job summary."),
+    click.option("--badge", type=OutputFile(kinds.BADGE), help="Write an SVG badge."),
 )
 checking = combined(
     profiles,
@@ -88,12 +90,26 @@ checking = combined(
         help="Name the build under test; shards of different builds do not merge.  [default: the CI job's commit]",
     ),
     timeout,
-    click.option("--jobs", type=click.IntRange(1, 64), metavar="N", help="Cases to run side by side.  [default: 4]"),
+    click.option(
+        "--jobs",
+        type=click.IntRange(1, 64),
+        default=DEFAULT_JOBS,
+        show_default=True,
+        metavar="N",
+        help="Cases to run side by side. With 1, only one adapter process runs at a time.",
+    ),
+    click.option(
+        "--require",
+        "required",
+        multiple=True,
+        metavar="NAME",
+        help="Fail without this capability or use, such as scheduler; repeatable.",
+    ),
     click.option("--strict", is_flag=True, help="A missed SHOULD fails, too."),
     click.option("--thorough", is_flag=True, help="Also run what is slow: more faults, larger data, longer waits."),
     click.option("--fail-fast", is_flag=True, help="Stop at the first failure."),
     click.option("--keep", is_flag=True, help="Keep the directory of each case that did not pass."),
     click.option("--baseline", type=PATH, metavar="FILE", help="Excuse the known failures in this file."),
-    click.option("--write-baseline", type=OUTPUT, help="Record today's failures as a baseline."),
+    click.option("--write-baseline", type=OutputFile(kinds.BASELINE), help="Record today's results as a baseline."),
     outputs,
 )

@@ -13,3 +13,5 @@ FIXTURES = ROOT / "fixtures"
 SPEC_VERSIONS = ("1.0", "1.1", "1.2")
 SPEC_VERSION = SPEC_VERSIONS[-1]
 PROTOCOL_VERSION = 1
+SCRATCH_VARIABLE = "ENTITYKIT_SCRATCH"
+"""Names a directory for an adapter's own temporary files, which the runner removes even after a kill."""

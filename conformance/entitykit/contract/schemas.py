@@ -27,6 +27,20 @@ def validator(name: str) -> Draft202012Validator:
     return Draft202012Validator({"$ref": BASE + name}, registry=registry)
 
 
+@cache
+def method_schemas() -> dict[str, str]:
+    """The name of each method's schema, which describes an object with its `params` and its `result` or `error`."""
+    paths = sorted(SCHEMAS.glob("*/methods.json"))
+    methods = ((method, path) for path in paths for method in json.loads(path.read_bytes())["$defs"])
+    own = {method: f"protocol.json#/$defs/{method}" for method in ("hello", "threads")}
+    return own | {method: f"{path.parent.name}/methods.json#/$defs/{method}" for method, path in methods}
+
+
+def exchange_violation(method: str, exchange: dict[str, Any]) -> str | None:
+    """Where and how a call's params or outcome break the schema of its method, if it has one."""
+    return violation(method_schemas()[method], exchange) if method in method_schemas() else None
+
+
 def violation(name: str, value: Any) -> str | None:
     """Where and how `value` breaks the schema, or None."""
     error = best_match(validator(name).iter_errors(value))

@@ -13,6 +13,7 @@ Level = Literal["MUST", "SHOULD"]
 _REQUIREMENT = re.compile(r"^- \*\*([A-Z][A-Z0-9-]+)\*\* \((MUST|SHOULD)\) (.+(?:\n +\S.*)*)", re.MULTILINE)
 _NOTE = re.compile(r"\n +- (Consequence|Fix|Affects): ")
 _CAPABILITIES = re.compile(r"^## Capabilities\n(.*?)(?=^#|\Z)", re.MULTILINE | re.DOTALL)
+_DEVIATION = re.compile(r"^\| ([A-Z]+-[A-Z0-9, -]+) \| (.+?) \| ", re.MULTILINE)
 _CAPABILITY = re.compile(r"^\| `([\w-]+)` \|.*\| (.+) \|$", re.MULTILINE)
 
 
@@ -25,6 +26,8 @@ class Requirement(Struct, frozen=True):
     fix: str = ""
     affects: tuple[str, ...] = ()
     """The verdicts, such as `discussions`, that depend on this requirement."""
+    upstream: str = ""
+    """What upstream does instead, where `deviations.md` lists the requirement."""
 
 
 @cache
@@ -48,8 +51,23 @@ def requirements(profile: str) -> dict[str, Requirement]:
             notes.get("Consequence", ""),
             notes.get("Fix", ""),
             affects,
+            " ".join(_deviations().get(name, ())),
         )
     return found
+
+
+@cache
+def _deviations() -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for names, upstream in _DEVIATION.findall(chapter("deviations")):
+        for name in names.split(", "):
+            found.setdefault(name, []).append(f"{upstream.rstrip('.')}.")
+    return found
+
+
+def uses(profile: str) -> set[str]:
+    """The names of the verdicts that a profile's requirements bear on."""
+    return {name.partition(" (")[0] for each in requirements(profile).values() for name in each.affects}
 
 
 @cache

@@ -1,6 +1,5 @@
-"""The files that users name: case files, baselines and reports."""
+"""Reads the files that users name: case files, baselines and reports."""
 
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -32,23 +31,3 @@ def read_json(path: Path, schema: str) -> Any:
     if problem := violation(schema, value):
         raise CannotRun(f"{path} does not follow {schema}: {problem}")
     return value
-
-
-def prepare(outputs: Iterable[Path | None], inputs: Iterable[Path | None] = ()) -> None:
-    """Make the outputs' folders, and refuse before a long run what could not be written after it."""
-    taken = {path.resolve() for path in inputs if path}
-    for path in filter(None, outputs):
-        if path.resolve() in taken:
-            raise CannotRun(f"{path} is named twice, and one use would overwrite the other")
-        taken.add(path.resolve())
-        try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise CannotRun(f"cannot write {path}: {error.strerror}") from None
-
-
-def write(path: Path, text: str) -> None:
-    try:
-        path.write_text(text, encoding="utf-8")
-    except OSError as error:
-        raise CannotRun(f"cannot write {path}: {error.strerror}") from None

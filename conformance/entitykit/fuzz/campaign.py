@@ -4,7 +4,7 @@ import itertools
 import tempfile
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from hypothesis.configuration import set_hypothesis_home_dir
 
@@ -32,6 +32,11 @@ class Campaign:
     search: Search | None = None
     confirmed: Finding | None = None
     """The smallest finding that recurs as `check` would replay it: in a new process, with the whole timeout."""
+    _started: float = field(default_factory=time.monotonic)
+
+    @property
+    def elapsed(self) -> float:
+        return time.monotonic() - self._started
 
     @property
     def tried(self) -> int:
@@ -70,6 +75,6 @@ class Campaign:
         share = min(self.seconds / len(self.profiles), _LONGEST_ROUND)
         for turn, profile in enumerate(itertools.cycle(self.profiles)):
             remaining = deadline - time.monotonic()
-            if search.findings or (turn and remaining <= 0):
+            if search.findings or (turn >= len(self.profiles) and remaining <= 0):
                 return
             search.round(profile, self.seed * 1_000_003 + turn, min(share, remaining))

@@ -9,6 +9,7 @@ import msgspec
 
 from entitykit.cases.model import Case
 from entitykit.cases.steps import Script, Step
+from entitykit.errors import CannotRun
 from entitykit.files.reading import FORMAT
 from entitykit.reports.model import CaseResult
 from entitykit.runner.judging import judge
@@ -47,5 +48,7 @@ def disagreement(steps: Sequence[Step], profile: str, target: Pool) -> Finding |
     result = judge(Case(f"{profile}/fuzz", profile, _TITLE, (), Script(in_turn(), {}), ""), target)
     if result.problem is None:
         return None
+    if not result.problem.blames_implementation:
+        raise CannotRun(result.problem.message)
     name = hashlib.sha256(repr(begun).encode()).hexdigest()[:8]
     return Finding(begun, msgspec.structs.replace(result, id=f"{result.id}-{name}"))

@@ -48,13 +48,14 @@ class Search:
         self._strict = strict
         self._short_enough = short_enough
         self._deadline = 0.0
+        self._untried = True
 
     def round(self, profile: str, seed: int, seconds: float) -> None:
-        """Generate for at most `seconds`. A disagreement then gets `SHRINK_SECONDS` to shrink.
+        """Generate for `seconds`, and at least one script. A disagreement then gets `SHRINK_SECONDS` to shrink.
 
         One that stays longer than `FEW_STEPS` is looked for afresh in that time, since another may shrink further.
         """
-        self._deadline = time.monotonic() + seconds
+        self._deadline, self._untried = time.monotonic() + seconds, True
         scripts = PROFILES[profile].fuzzer().scripts(self._target.greeting.profiles[profile], self._strict)
         seeds = Random(seed)
         with suppress(_Enough):
@@ -82,9 +83,9 @@ class Search:
             agree()
 
     def _compare(self, profile: str, script: list[Step]) -> None:
-        if self.tried and time.monotonic() > self._deadline:
+        if not self._untried and time.monotonic() > self._deadline:
             raise _Enough
-        self.tried += 1
+        self.tried, self._untried = self.tried + 1, False
         try:
             steps = record(script, profile, self._oracle, self._strict)
         except (Failure, AdapterFault) as error:

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 
 from entitykit.contract.spec import Requirement
 from entitykit.reports.model import CaseResult, Problem, Report, Status
-from entitykit.wire.messages import NOT_IMPLEMENTED
 
 VERBATIM = ("Sent", "Step", "Chapter", "Expected", "Actual", "Its stderr", "Files kept", "Saved", "Rerun")
 """The labels of facts that are data, which no format may refold."""
@@ -38,7 +37,7 @@ class Cause:
 def _grouping(problem: Problem) -> str:
     """Crashes are one cause when they differ only in a number or a case's directory."""
     if problem.missing_method:
-        return NOT_IMPLEMENTED
+        return "a missing method"
     return re.sub(r"entitykit-\w+|\d+", "", problem.cause) if problem.kind == "crash" else problem.cause
 
 
@@ -75,6 +74,9 @@ def facts(case: CaseResult, requirement: Requirement | None) -> list[tuple[str, 
     if requirement:
         first = "First remove the crash. For this rule: " if problem.kind == "crash" else ""
         lines += [("Consequence", requirement.consequence), ("Fix", f"{first}{requirement.fix}")]
+    if requirement and requirement.upstream:
+        shared = f"Upstream departs from this rule too: {requirement.upstream} See spec/deviations.md."
+        lines.append(("Upstream", shared))
     lines += [("Hint" if requirement else "Fix", problem.hint), ("Its stderr", problem.stderr)]
     lines += [("Files kept", problem.kept), ("Rerun", problem.rerun)]
     return [(label, text) for label, text in lines if text]

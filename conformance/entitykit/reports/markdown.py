@@ -19,7 +19,8 @@ def render(report: Report) -> str:
         rows.append([_code(profile).replace("|", "\\|"), *(str(tally(cases)[status]) for status in STATUSES)])
     blocks.append("\n".join(f"| {' | '.join(row)} |" for row in rows))
     remarks = [f"{_code(verdict.name)}: **{verdict.status}**" for verdict in verdicts(report)]
-    remarks += [_code(remark) for remark in (*report.stale, *report.notes)[:_LISTED]]
+    remarks += [_code(remark) for remark in (*report.unmet, *report.stale, *report.notes)[:_LISTED]]
+    remarks += [f"Not checked: {_code(gap)}" for gap in (*report.unchecked, *report.not_staged)]
     blocks += ["\n".join(f"- {remark}" for remark in remarks)] if remarks else []
     found = causes(report)
     for cause in found[:_LISTED]:

@@ -15,7 +15,16 @@ from entitykit.reports.model import Report
 
 T = TypeVar("T")
 
-_MUST_AGREE = ("kit_version", "spec_version", "implementation", "build", "strict", "filters", "cases_digest")
+_MUST_AGREE = (
+    "kit_version",
+    "spec_version",
+    "implementation",
+    "build",
+    "strict",
+    "volatile",
+    "filters",
+    "cases_digest",
+)
 
 
 def merge(reports: Sequence[tuple[Path, Report]]) -> Report:
@@ -46,6 +55,8 @@ def merge(reports: Sequence[tuple[Path, Report]]) -> Report:
         seconds=max(part.seconds for part in parts),
         notes=_distinct(note for part in parts for note in part.notes),
         stale=_distinct(sentence for part in parts for sentence in part.stale),
+        unmet=_distinct(sentence for part in parts for sentence in part.unmet),
+        unchecked=_distinct(sentence for part in parts for sentence in part.unchecked),
         requirements=sorted(_distinct(each for part in parts for each in part.requirements), key=_place_in_spec),
         cases=[case for row in itertools.zip_longest(*(part.cases for part in parts)) for case in row if case],
     )

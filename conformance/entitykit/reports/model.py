@@ -1,6 +1,5 @@
 """The report of a run, as `schemas/report.json` describes it."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable
 from typing import Literal
@@ -9,12 +8,13 @@ from msgspec import Struct
 
 from entitykit.cases.matching import Difference
 from entitykit.contract.spec import Requirement
-from entitykit.text import shorten
-from entitykit.wire.messages import NOT_IMPLEMENTED
+from entitykit.text import plural, shorten
 
 Status = Literal["passed", "failed", "errored", "warned", "expected_failure", "skipped"]
 STATUSES: tuple[Status, ...] = ("passed", "failed", "errored", "warned", "expected_failure", "skipped")
 NOT_RUN = "not run"
+STOP, PROCESSES, MACHINE = "stop", "processes", "machine"
+"""What a case can be skipped for: the run ended early, `--jobs 1`, or this machine."""
 
 
 class Problem(Struct):
@@ -29,11 +29,12 @@ class Problem(Struct):
     stderr: str = ""
     kept: str = ""
     rerun: str = ""
+    missing_method: str = ""
+    """The method's name, when the cause is that the adapter does not have it."""
 
     @property
-    def missing_method(self) -> str:
-        """The method's name, when the cause is that the adapter does not have it."""
-        return self.cause.split("`")[1] if re.fullmatch(f"the method `.*` {NOT_IMPLEMENTED}", self.cause) else ""
+    def blames_implementation(self) -> bool:
+        return self.kind not in ("case", "runner")
 
     @property
     def summary(self) -> str:
@@ -56,6 +57,8 @@ class CaseResult(Struct, omit_defaults=True):
     reason: str = ""
     """Why it was skipped, or why its failure was expected."""
     problem: Problem | None = None
+    skipped_for: str = ""
+    """What kept it from running, when that was not the implementation's lack of a capability."""
 
     @property
     def evidence_for(self) -> list[str]:
@@ -64,8 +67,14 @@ class CaseResult(Struct, omit_defaults=True):
 
     @property
     def reached(self) -> bool:
-        """False when the run ended before this case did."""
-        return not (self.status == "skipped" and self.reason.startswith(NOT_RUN))
+        """False when a whole run would have judged it, and this one did not."""
+        return self.skipped_for not in (STOP, PROCESSES)
+
+    @property
+    def counts_against(self) -> bool:
+        """It shows that the implementation does not conform."""
+        blamed = self.problem is None or self.problem.blames_implementation
+        return self.status in ("failed", "errored") and blamed
 
 
 class Implementation(Struct):
@@ -94,6 +103,11 @@ class Report(Struct, kw_only=True):
     seconds: float = 0
     notes: list[str]
     stale: list[str]
+    unmet: list[str] = []
+    """What `--require`, `--strict` or the baseline asks for, and the implementation lacks."""
+    unchecked: list[str] = []
+    """What was asked for, and could not be checked."""
+    volatile: bool = False
     requirements: list[Requirement]
     cases: list[CaseResult]
 
@@ -102,30 +116,43 @@ class Report(Struct, kw_only=True):
         """Each reason why this is less than a whole run."""
         reasons = [f"only {' '.join(self.filters)}"] if self.filters else []
         reasons += [f"shard {self.shard.index} of {self.shard.count}"] if self.shard else []
+        if crowded := sum(case.skipped_for == PROCESSES for case in self.cases):
+            reasons.append(f"--jobs 1 left out {plural(crowded, 'case')} with several adapter processes")
         return [*reasons, self.stopped] if self.stopped else reasons
 
     @property
+    def not_staged(self) -> list[str]:
+        """A line for each kind of case that this machine cannot stage. The verdicts say nothing of those."""
+        reasons = Counter(case.reason for case in self.cases if case.skipped_for and case.reached)
+        return [f"{plural(count, 'case')}: {reason}" for reason, count in reasons.items()]
+
+    @property
     def exit_code(self) -> int:
-        counts = tally(self.cases)
-        if counts["failed"] or counts["errored"] or self.stale:
-            return 1
-        return 2 if self.stopped or counts["skipped"] == len(self.cases) else 0
+        return self._outcome()[0]
 
     @property
     def conclusion(self) -> str:
+        return self._outcome()[1]
+
+    def _outcome(self) -> tuple[int, str]:
         counts = tally(self.cases)
-        if counts["failed"] or counts["errored"]:
-            return "does not conform"
-        if self.stale:
-            return "stale baseline"
-        if self.exit_code:
-            return "no verdict" if self.stopped else "no verdict, since every case was skipped"
-        return "passes with known failures" if counts["expected_failure"] else "conforms"
+        outcomes = (
+            (any(case.counts_against for case in self.cases), 1, "does not conform"),
+            (self.unmet, 1, "lacks what is required"),
+            (self.stale, 1, "stale baseline"),
+            (counts["errored"], 2, "no verdict, since the kit could not judge a case"),
+            (self.stopped, 2, "no verdict"),
+            (counts["skipped"] == len(self.cases), 2, "no verdict, since every case was skipped"),
+            (not counts["passed"], 2, "no verdict, since no case passed"),
+            (self.unchecked, 2, "no verdict, since not all that was asked for was checked"),
+            (counts["expected_failure"], 0, "passes with known failures"),
+        )
+        return next(((code, words) for applies, code, words in outcomes if applies), (0, "conforms"))
 
     @property
     def provenance(self) -> str:
-        strict = ", strict" if self.strict else ""
-        return f"entitykit {self.kit_version}, spec {self.spec_version}, cases {self.cases_digest}{strict}"
+        modes = ", strict" * self.strict + ", volatile" * self.volatile
+        return f"entitykit {self.kit_version}, spec {self.spec_version}, cases {self.cases_digest}{modes}"
 
     @property
     def subject(self) -> str:

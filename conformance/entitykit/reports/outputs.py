@@ -2,9 +2,9 @@
 
 import importlib
 from collections.abc import Mapping
-from pathlib import Path
 
-from entitykit.files import reading as userfiles
+from entitykit.files import writing
+from entitykit.files.writing import Output
 from entitykit.reports import json_report, terminal
 from entitykit.reports.model import Report
 
@@ -17,13 +17,14 @@ _RENDERERS = {
 }
 
 
-def publish(report: Report, files: Mapping[str, Path | None]) -> None:
-    """`files` maps a format's name to its path. Files come first, so that a closed pipe loses none."""
-    report = json_report.tamed(report)
+def publish(report: Report, files: Mapping[str, Output | None]) -> None:
+    """`files` maps a format's name to its file. The terminal gets the report even when a file cannot be written."""
+    report = json_report.with_visible_text(report)
     try:
-        for name, path in files.items():
-            if path:
-                renderer = importlib.import_module(f"entitykit.reports.{_RENDERERS[name]}")
-                userfiles.write(path, renderer.render(report))
+        writing.write({output: _render(name, report) for name, output in files.items() if output})
     finally:
         terminal.show(report, terminal.make_console())
+
+
+def _render(name: str, report: Report) -> str:
+    return str(importlib.import_module(f"entitykit.reports.{_RENDERERS[name]}").render(report))

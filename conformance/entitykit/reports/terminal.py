@@ -24,6 +24,7 @@ _STYLES = {
     "unsafe": "bold red",
     "Expected": "green",
     "Actual": "red",
+    "Missing": "bold red",
     "Fix": "bold",
     "Rerun": "cyan",
 }
@@ -41,6 +42,8 @@ def show(report: Report, console: Console) -> None:
     for profile, cases in report.by_profile().items():
         console.print(f"  {profile:<15} {tally_text(cases)}")
     _show_verdicts(report, console)
+    gaps = {"Missing": report.unmet, "Not checked": [*report.unchecked, *report.not_staged]}
+    show_facts(((label, sentence) for label, sentences in gaps.items() for sentence in sentences), console)
     if report.stale:
         _show_stale(report.stale, console)
     if found:
@@ -105,7 +108,9 @@ def _show_cause(number: int, cause: Cause, console: Console) -> None:
 
 
 def _show_remarks(report: Report, console: Console) -> None:
-    skips = Counter(case.reason for case in report.cases if case.status == "skipped")
+    skips = Counter(
+        case.reason for case in report.cases if case.status == "skipped" and not (case.skipped_for and case.reached)
+    )
     remarks = [("Skipped", f"{plural(count, 'case')}: {reason}") for reason, count in skips.items()]
     remarks += [("Note", note) for note in report.notes]
     remarks += [("Partial run", "; ".join(report.partial))] if report.partial else []

@@ -45,6 +45,7 @@ def _requirement(requirement: spec.Requirement) -> Facts:
         ("Requirement", f"{requirement.id} ({requirement.level}) {requirement.text}"),
         ("Consequence", requirement.consequence),
         ("Fix", requirement.fix),
+        ("Upstream", requirement.upstream),
     ]
     return [fact for fact in facts if fact[1]]
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from entitykit.cases import loading
 from entitykit.cases.model import Case
-from entitykit.contract import SPEC_VERSION
+from entitykit.contract import SPEC_VERSION, SPEC_VERSIONS
 from entitykit.errors import CannotRun
 from entitykit.profiles import PROFILES
 from entitykit.wire.greeting import Greeting
@@ -47,6 +47,14 @@ class Selection:
     spec_version: str = SPEC_VERSION
     thorough: bool = False
 
+    def __post_init__(self) -> None:
+        if self.spec_version not in SPEC_VERSIONS:
+            raise CannotRun(f"there is no spec version {self.spec_version!r}; there are {', '.join(SPEC_VERSIONS)}")
+        for profile in self.profiles:
+            if profile not in self.wanted:
+                known = f"no --case selects a case of {profile}" if profile in PROFILES else f"no profile is {profile}"
+                raise CannotRun(f"nothing is selected: {known}")
+
     @cached_property
     def wanted(self) -> list[str]:
         """The profiles to ask the implementation for."""
@@ -70,11 +78,22 @@ class Selection:
             if version_key(case.added) <= version_key(self.spec_version) and (self.thorough or not case.thorough)
         ]
         if not self.globs:
+            self._refuse_idle_fixtures(greeting)
             return chosen
         for glob in self.globs:
             if not any(selects(glob, case.id) for case in chosen):
                 raise CannotRun(f"nothing is selected: --case {glob} matches no case of the profiles to check")
         return [case for case in chosen if any(selects(glob, case.id) for glob in self.globs)]
+
+    def _refuse_idle_fixtures(self, greeting: Greeting) -> None:
+        profiles = {case.profile for case in self.user_cases}
+        if unclaimed := sorted(profiles.intersection(self.wanted) - set(greeting.profiles)):
+            raise CannotRun(
+                f"--fixtures has cases of {unclaimed[0]}, which {greeting.name} does not claim; "
+                "name the profiles to check with --profile"
+            )
+        if profiles and profiles.isdisjoint(self.wanted):
+            raise CannotRun(f"--fixtures has only cases of {', '.join(sorted(profiles))}, which --profile leaves out")
 
     def claimed(self, greeting: Greeting) -> list[str]:
         """The wanted profiles that the implementation claims."""

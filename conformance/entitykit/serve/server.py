@@ -3,20 +3,23 @@
 import json
 import os
 import sys
+import tempfile
 import threading
 import traceback
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from entitykit.contract import PROTOCOL_VERSION
+from entitykit.contract import PROTOCOL_VERSION, SCRATCH_VARIABLE
 from entitykit.profiles import PROFILES
 
 REFUSED = 1
 PARSE_ERROR = -32700
 INVALID_REQUEST = -32600
 METHOD_NOT_FOUND = -32601
+INVALID_PARAMS = -32602
 INTERNAL_ERROR = -32603
 
 Method = Callable[..., Any]
@@ -55,11 +58,14 @@ def serve(name: str, version: str, load: Callable[[Sequence[str]], Offer]) -> No
     os.dup2(2, 1)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     sys.stdout = sys.stderr
+    if os.access(scratch := os.environ.get(SCRATCH_VARIABLE, ""), os.W_OK):
+        tempfile.tempdir = scratch
     server = _Server(name, version, load)
-    for line in requests:
-        if line.strip() and (reply := server.answer(line)):
-            replies.write(reply.encode() + b"\n")
-            replies.flush()
+    with suppress(BrokenPipeError), replies:  # Nobody is left to answer.
+        for line in requests:
+            if line.strip() and (reply := server.answer(line)):
+                replies.write(reply.encode() + b"\n")
+                replies.flush()
 
 
 class _Server:
@@ -85,12 +91,16 @@ class _Server:
             method = self._hello if request["method"] == "hello" else self._methods.get(request["method"])
             if method is None:
                 return _error(METHOD_NOT_FOUND, f"no method {request['method']}")
-            return {"result": method(**request.get("params", {}))}
+            if not isinstance(params := request.get("params", {}), dict):
+                return _error(INVALID_PARAMS, "params must be an object")
+            return {"result": method(**params)}
         except Refusal as refusal:
             return {"error": {"code": REFUSED, "message": str(refusal), "data": refusal.data}}
         except Unavailable as error:
             return _error(INTERNAL_ERROR, str(error))
         except (Exception, SystemExit) as error:
+            if violation := _bad_params(request):
+                return _error(INVALID_PARAMS, f"invalid params: {violation}")
             return _error(INTERNAL_ERROR, describe(error))
 
     def _hello(self, profiles: Sequence[str] = tuple(PROFILES), **_: Any) -> dict[str, Any]:
@@ -117,6 +127,15 @@ class _Server:
         finally:
             sys.setswitchinterval(usual)
         return replies
+
+
+def _bad_params(request: Mapping[str, Any]) -> str | None:
+    """Asked only after a crash, since loading the schemas takes longer than most runs' calls together."""
+    try:
+        from entitykit.contract.schemas import exchange_violation
+    except ImportError:  # An adapter may run where the kit's dependencies are not installed.
+        return None
+    return exchange_violation(request["method"], {"params": request.get("params", {})})
 
 
 def describe(error: BaseException) -> str:

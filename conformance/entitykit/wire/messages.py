@@ -8,12 +8,14 @@ import msgspec
 from entitykit.text import shorten, strict_json
 
 METHOD_NOT_FOUND = -32601
-NOT_IMPLEMENTED = "is not implemented"
 # Escaped in requests, since some languages' line readers split at them.
 _OTHER_LINE_BREAKS = "\x85\u2028\u2029"
 
 Outcome = dict[str, Any]
-"""How a call ended: `{"result": value}`, `{"error": data}` for a refusal, or `{"crash": message}`."""
+"""How a call ended: `{"result": value}`, `{"error": data}` for a refusal, or `{"crash": message}`.
+
+The crash of a method that the adapter does not have names it in `"missing"`.
+"""
 
 
 class AdapterFault(Exception):
@@ -59,6 +61,9 @@ def read_reply(line: bytes, number: int, method: str) -> Outcome:
             'A reply has "jsonrpc": "2.0", "id", and either "result" (null if there is none) or "error". '
             "Send logs to stderr.",
         )
+    if "error" in reply and reply.get("id", number) is None:  # JSON-RPC's answer to a request that it cannot read.
+        message = reply["error"].get("message") if isinstance(reply["error"], dict) else reply["error"]
+        return {"crash": f"the adapter could not read the request: {shorten(str(message))}"}
     if reply.get("id") != number or isinstance(reply["id"], bool):
         raise AdapterFault(
             "the adapter answered with the wrong reply id",
@@ -79,5 +84,5 @@ def outcome_of(reply: dict[str, Any], method: str) -> Outcome:
     if isinstance(data, dict) and isinstance(data.get("code"), str):
         return {"error": {"message": error.get("message"), **data}}
     if error.get("code") == METHOD_NOT_FOUND:
-        return {"crash": f"the method `{method}` {NOT_IMPLEMENTED}"}
+        return {"crash": f"the method `{method}` is not implemented", "missing": method}
     return {"crash": shorten(str(error.get("message")))}

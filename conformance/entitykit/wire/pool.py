@@ -1,5 +1,6 @@
 """All the processes of one run: starts them, lends them out, and leaves none behind."""
 
+import errno
 import os
 import threading
 import time
@@ -8,41 +9,58 @@ from contextlib import suppress
 
 import psutil
 
-from entitykit.errors import CannotRun
+from entitykit.errors import CannotRun, own_trouble
 from entitykit.wire.connection import Connection
 from entitykit.wire.greeting import Greeting, greet
 from entitykit.wire.messages import AdapterFault
 from entitykit.wire.target import DEFAULT_TIMEOUT, Target
+from entitykit.wire.workspace import Workspace
 
-# Far from UTC, so that code which uses local time gives itself away.
-_TIME_ZONE = "Pacific/Kiritimati"
+_SHORTAGES = (errno.EAGAIN, errno.EMFILE, errno.ENFILE, errno.ENOMEM)
 _GRACE = 1.0
 _FIRST_START = 5.0
 """Starting takes longer than answering, so a shorter reply timeout does not bind the greeting."""
+
+
+class OneAtATime(Exception):
+    """A second process was asked of a pool that may have only one."""
 
 
 class Pool:
     """Enter it to start the first process and read its greeting."""
 
     greeting: Greeting
+    workspace: Workspace
+    environment: dict[str, str]
+    """That of the adapters."""
 
-    def __init__(self, target: Target, profiles: Sequence[str], timeout: float = DEFAULT_TIMEOUT) -> None:
+    def __init__(
+        self, target: Target, profiles: Sequence[str], timeout: float = DEFAULT_TIMEOUT, *, one_at_a_time: bool = False
+    ) -> None:
+        self._one_at_a_time = one_at_a_time
         self.target = target
         self.timeout = timeout
         self._profiles = profiles
         # Descendants inherit this variable, so that even detached ones can be told from other processes.
         self._mark = f"ENTITYKIT_RUN_{os.urandom(8).hex()}"
-        self._environment = {**os.environ, **target.environment, "TZ": _TIME_ZONE, self._mark: "1"}
         self._guard = threading.Lock()
         self._idle: list[Connection] = []
         self._lent: set[Connection] = set()
-        self._closed = False
+        self.closed = False
 
     def __enter__(self) -> "Pool":
+        self.workspace = Workspace()
         try:
+            self.environment = {
+                **os.environ,
+                **self.target.environment,
+                **self.workspace.environment(),
+                self._mark: "1",
+            }
             connection, self.greeting = self._start(max(self.timeout, _FIRST_START))
         except AdapterFault as fault:
             self.close()
+            self.workspace.require_health()
             lines = [f"no greeting from {self.target.label}: {fault}", fault.fix]
             lines += [f"Its stderr ends:\n{fault.stderr}"] if fault.stderr else []
             raise CannotRun("\n".join(filter(None, lines))) from None
@@ -71,14 +89,14 @@ class Pool:
     def give_back(self, connection: Connection) -> None:
         with self._guard:
             self._lent.discard(connection)
-            if connection.reusable and not self._closed:
+            if connection.reusable and not self.closed:
                 self._idle.append(connection)
                 return
         self._end(connection)
 
     def close(self) -> None:
         with self._guard:
-            self._closed = True
+            self.closed = True
             idle, lent, self._idle = self._idle, list(self._lent), []
         family = self._descendants({connection.pid for connection in idle + lent})
         for connection in lent:
@@ -90,14 +108,19 @@ class Pool:
             connection.close(max(0, deadline - time.monotonic()))
         _kill(family)
         _kill(self._marked())
+        self.workspace.close()
 
     def _start(self, patience: float, launcher: Sequence[str] = ()) -> tuple[Connection, Greeting]:
         with self._guard:
-            if self._closed:
-                raise AdapterFault("the run has ended")
+            if self.closed:
+                raise CannotRun("the run has ended")
+            if self._one_at_a_time:
+                self._make_way()
             try:
-                connection = Connection([*launcher, *self.target.command], self._environment, patience)
+                connection = Connection([*launcher, *self.target.command], self.environment, patience)
             except OSError as error:
+                if error.errno in _SHORTAGES:
+                    raise own_trouble(error) from None
                 reason = "no such command" if isinstance(error, FileNotFoundError) else error.strerror
                 raise AdapterFault(f"cannot start `{self.target.command[0]}`", str(reason)) from None
             self._lent.add(connection)
@@ -109,6 +132,12 @@ class Pool:
             raise
         connection.timeout = self.timeout
         return connection, greeting
+
+    def _make_way(self) -> None:
+        if any(not connection.killed for connection in self._lent):
+            raise OneAtATime
+        while self._idle:
+            self._end(self._idle.pop())
 
     def _end(self, connection: Connection) -> None:
         family = [] if connection.killed else self._descendants({connection.pid})

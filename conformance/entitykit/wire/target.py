@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 DEFAULT_TIMEOUT = 10.0
+DEFAULT_JOBS = 4
 
 # `python -c` puts the current directory on the path as "", where a user's `json.py` would shadow the real one.
 _START = """\
@@ -26,6 +27,8 @@ class Target:
     subcommand: str = "check"
     environment: Mapping[str, str] = field(default_factory=dict)
     """Variables to set besides the runner's own."""
+    volatile: bool = False
+    """The user said that it keeps nothing on disk."""
 
     @property
     def searches_imports(self) -> bool:
@@ -58,4 +61,4 @@ def store(factory: str | None, *, ledger: str | None = None, volatile: bool = Fa
     start = python_adapter(
         "entitykit.profiles.run_store.binding.factory", factory or "", ledger or "", "volatile" if volatile else ""
     )
-    return Target(start, f"store {factory or ledger}", tuple(arguments), "check-store")
+    return Target(start, f"store {factory or ledger}", tuple(arguments), "check-store", volatile=volatile)

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from entitykit.contract.spec import Requirement
-from entitykit.reports.model import NOT_RUN, CaseResult
+from entitykit.reports.model import STOP, CaseResult
 from entitykit.reports.verdicts import verdicts
 
 REQUIREMENTS = [
@@ -15,9 +15,9 @@ REQUIREMENTS = [
 ]
 
 
-def judged(statuses, filters=(), reason=""):
+def judged(statuses, filters=(), skipped_for=""):
     pairs = zip(statuses.split(), REQUIREMENTS, strict=True)
-    cases = [CaseResult(each.id, "p", status, [each.id], "", reason=reason) for status, each in pairs]
+    cases = [CaseResult(each.id, "p", status, [each.id], "", skipped_for=skipped_for) for status, each in pairs]
     report = SimpleNamespace(requirements=REQUIREMENTS, cases=cases, shard=None, filters=filters)
     return [(verdict.name, verdict.status, verdict.requirements) for verdict in verdicts(report)]
 
@@ -45,4 +45,4 @@ def test_what_was_not_checked_has_no_verdict():
 
 def test_a_partial_run_is_never_safe():
     assert judged("passed passed passed", filters=["--case x"]) == [("use", "unknown", [])]
-    assert judged("skipped skipped skipped", reason=NOT_RUN) == [("use", "unknown", [])]
+    assert judged("skipped skipped skipped", skipped_for=STOP) == [("use", "unknown", [])]

@@ -7,9 +7,9 @@ MAX_FAULTS_IN_A_ROW = 12
 MAX_FAULTS = 100
 
 
-class Patience:
+class FaultBudget:
     def __init__(self) -> None:
-        self.lost = ""
+        self.reason_to_stop = ""
         """Why no more cases should be run; empty while they should."""
         self._timeouts = self._faults = self._faults_in_a_row = 0
 
@@ -20,6 +20,6 @@ class Patience:
         if result.status != "skipped":
             self._faults_in_a_row = self._faults_in_a_row + 1 if kind == "adapter" else 0
         if self._timeouts >= MAX_TIMEOUTS:
-            self.lost = f"the implementation keeps hanging ({self._timeouts} timeouts)"
+            self.reason_to_stop = f"the implementation keeps hanging ({self._timeouts} timeouts)"
         elif self._faults_in_a_row >= MAX_FAULTS_IN_A_ROW or self._faults >= MAX_FAULTS:
-            self.lost = f"the adapter keeps dying or breaking the protocol ({self._faults} times)"
+            self.reason_to_stop = f"the adapter keeps dying or breaking the protocol ({self._faults} times)"
