@@ -32,19 +32,17 @@ def from_user(paths: Iterable[Path]) -> list[Case]:
     cases: dict[Path, list[Case]] = {}
     for path in paths:
         files = sorted(path.rglob("*.json")) if path.is_dir() else [path]
-        found = {file.resolve(): [_sound(case, file) for case in _cases(file, read)] for file in files}
+        found = {file.resolve(): [_with_sound_steps(case, file) for case in _cases(file, read)] for file in files}
         if not any(found.values()):
             raise CannotRun(f"there is no case in {path}" if files else f"there is no *.json case file in {path}")
         cases |= found
     return [case for each in cases.values() for case in each]
 
 
-def _sound(case: Case, path: Path) -> Case:
-    """Checks what the file's schema cannot: the version, and the `values` that a `do` uses as steps."""
+def _with_sound_steps(case: Case, path: Path) -> Case:
+    """The file's schema cannot know which of its `values` are lists of steps; a `do` tells."""
     from entitykit.contract.schemas import violation
 
-    if case.added not in SPEC_VERSIONS:
-        raise CannotRun(f"{path}: {case.id} was added in spec {case.added}; this kit has {', '.join(SPEC_VERSIONS)}")
     assert isinstance(case.run, Script)
     values, pending, seen = case.run.values, list(case.run.steps), set()
     while pending:

@@ -63,7 +63,11 @@ class Selection:
 
     @cached_property
     def user_cases(self) -> list[Case]:
-        return loading.from_user(self.fixtures)
+        cases = loading.from_user(self.fixtures)
+        for case in cases if self.spec_version == SPEC_VERSION else ():
+            if version_key(case.added) > version_key(SPEC_VERSION):
+                raise CannotRun(f"{case.id} is of spec {case.added}, and this kit has {SPEC_VERSION}; upgrade it")
+        return cases
 
     def known(self, profile: str) -> list[Case]:
         """Every case of a profile, selected or not."""

@@ -60,6 +60,9 @@ def misbehave(reply):
             return line_of(reply).rstrip()
         case "crashes":
             return line_of({"jsonrpc": "2.0", "id": reply["id"], "error": {"code": -32603, "message": "boom"}})
+        case "cannot-parse":
+            error = {"code": -32700, "message": "token too long", "data": {"code": "invalid_ref"}}
+            return line_of({"jsonrpc": "2.0", "id": None, "error": error})
         case "refuses":
             error = {"code": 1, "message": "no", "data": {"code": "invalid_ref"}}
             return line_of({"jsonrpc": "2.0", "id": reply["id"], "error": error})

@@ -35,3 +35,29 @@ def test_it_writes_every_report_and_the_job_summary(action, tmp_path):
 def test_it_is_never_green_without_a_target(action, tmp_path):
     assert action() == action(command="$(touch made)") == 2
     assert not (tmp_path / "made").exists()
+
+
+def test_a_bad_input_leaves_no_earlier_report(action, tmp_path):
+    assert action(module="entitykit_ref.identity", options="--case identity/parse-ref") == 0
+    assert action(command="node 'unclosed") == 2
+    assert list((tmp_path / "out").iterdir()) == []
+
+
+def test_nothing_in_the_job_stands_in_for_the_kit(action, tmp_path, monkeypatch):
+    (tmp_path / "entitykit.py").write_text("")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    assert action(command="false") == action(command="false", options="--help") == 2
+
+
+@pytest.mark.upstream
+def test_it_installs_apart_and_still_sees_the_jobs_packages(tmp_path):
+    subprocess.run([sys.executable, "-m", "venv", tmp_path / "job"], check=True)
+    packages = next((tmp_path / "job").glob("lib/*/site-packages"))
+    (packages / "port.py").write_text("from entitykit_ref.identity import *")
+    before = sorted(packages.iterdir())
+    variables = {"RUNNER_TEMP": tmp_path, "GITHUB_PATH": tmp_path / "path", "GITHUB_OUTPUT": tmp_path / "output"}
+    install = [tmp_path / "job" / "bin" / "python", ROOT / ".github" / "actions" / "check" / "install.py"]
+    subprocess.run(install, env={**os.environ, **variables, "INPUT_COMMAND": ""}, check=True)
+    assert sorted(packages.iterdir()) == before
+    command = f"{(tmp_path / 'path').read_text().strip()}/entitykit"
+    subprocess.run([command, "check", "--case", "identity/parse-ref", "--module", "port"], cwd=tmp_path, check=True)

@@ -86,6 +86,12 @@ def test_a_crash_is_never_a_correct_refusal():
     assert "boom" in run.output
 
 
+def test_an_error_with_a_null_id_is_shown_and_is_no_refusal():
+    run = entitykit("check", "--case", "identity/parse-bad-rev", *misbehaving("always-cannot-parse"))
+    assert (run.code, run.ids("passed", "errored")) == (1, [])
+    assert "could not read the request: token too long" in run.words
+
+
 def test_refusing_everything_does_not_conform():
     assert entitykit("check", "--profile", "identity", *misbehaving("always-refuses")).code == 1
 
@@ -97,7 +103,7 @@ def test_refusing_everything_does_not_conform():
         (["--", __file__], "Permission denied"),
         (["--module", "no_such_port"], "no such module: no_such_port"),
         (["--module", "json"], "json claims no profile"),
-        (["--module", ""], "Empty module name"),
+        (["--module", ""], "--module has no value"),
         (misbehaving("exits-at-once"), "cannot find libfoo"),
         (misbehaving("refuses-hello"), "answered `hello` with an error"),
         (["--case", "identity/nothing-*"], "nothing is selected"),
@@ -139,7 +145,8 @@ def test_a_greeting_that_leaves_nothing_to_check(greeting, arguments, cause):
 def test_a_misspelt_capability_is_pointed_out():
     greeting = json.dumps({"profiles": {"identity": ["preulde"]}})
     run = entitykit("check", *REFS, *misbehaving("none"), env={"GREETING": greeting})
-    assert "`preulde` is claimed, but is no capability" in run.words
+    assert run.code == 0 and "`preulde` is claimed, but is no capability of `identity`. Is it `prelude`?" in run.words
+    assert entitykit("check", *REFS, "--strict", *misbehaving("none"), env={"GREETING": greeting}).code == 1
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM])

@@ -40,9 +40,9 @@ def test_a_new_failure_still_fails(check):
     assert check([FAILING], "always-refuses").code == 1
 
 
-@pytest.mark.parametrize("entry", ["identity/parse-ref", "identity/parse-r*", "*/parse-ref/*"])
+@pytest.mark.parametrize("entry", ["identity/parse-ref", "identity/parse-re*", "*/parse-ref/*"])
 def test_an_entry_may_cover_many_cases(check, entry):
-    assert check([entry], "always-refuses").code == 0
+    assert check([entry], "always-refuses", [*REFS, "--case", "identity/parse-bad-rev"]).code == 0
 
 
 def test_a_listed_case_that_passes_is_stale(check):

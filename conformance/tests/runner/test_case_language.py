@@ -135,23 +135,24 @@ def test_of_two_variants_only_the_one_that_applies_is_listed(check):
 
 
 @pytest.mark.parametrize(
-    ("case", "code", "cause"),
+    ("case", "cause"),
     [
-        ({"requirements": ["ID-NOPE"]}, 2, "unknown identity requirement `ID-NOPE`"),
-        ({"needs": ["wings"]}, 2, "unknown identity capability `wings`"),
-        ({"id": "read-again"}, 2, "2 cases have the id identity/read-again"),
-        ({"rows": "nothing"}, 2, "name no table"),
-        ({"steps": [{"call": "x", "expcet": 1}]}, 2, "expcet"),
-        ({"steps": [{"do": "s"}], "values": {"s": [{"call": "read_identity", "expcet": 1}]}}, 2, "expcet"),
-        ({"steps": [{"do": "s"}], "values": {"s": []}}, 2, "non-empty"),
-        ({"steps": [{"call": "${nobody}"}]}, 1, "unknown name `nobody`"),
-        ({"steps": [{**STEP, "expect": {"$hsa": {}}}]}, 1, "unknown operator `$hsa`"),
-        ({"steps": [{"call": "${a}"}], "values": {"a": "${a}"}}, 1, "refer to themselves"),
-        ({"steps": [{"write": {"f": {"$repeat": ["x", 10**12]}}}]}, 1, "limit of 20,000,000"),
-        ({"steps": [{"write": {".": None}}]}, 1, "outside"),
+        ({"requirements": ["ID-NOPE"]}, "unknown identity requirement `ID-NOPE`"),
+        ({"needs": ["wings"]}, "unknown identity capability `wings`"),
+        ({"id": "read-again"}, "2 cases have the id identity/read-again"),
+        ({"added": "9.0"}, "is of spec 9.0"),
+        ({"rows": "nothing"}, "name no table"),
+        ({"steps": [{"call": "x", "expcet": 1}]}, "expcet"),
+        ({"steps": [{"do": "s"}], "values": {"s": [{"call": "read_identity", "expcet": 1}]}}, "expcet"),
+        ({"steps": [{"do": "s"}], "values": {"s": []}}, "non-empty"),
+        ({"steps": [{"call": "${nobody}"}]}, "unknown name `nobody`"),
+        ({"steps": [{**STEP, "expect": {"$hsa": {}}}]}, "unknown operator `$hsa`"),
+        ({"steps": [{"call": "${a}"}], "values": {"a": "${a}"}}, "refer to themselves"),
+        ({"steps": [{"write": {"f": {"$repeat": ["x", 10**12]}}}]}, "limit of 20,000,000"),
+        ({"steps": [{"write": {".": None}}]}, "outside"),
     ],
 )
-def test_a_faulty_case_is_named(check, case, code, cause):
+def test_a_faulty_case_is_named(check, case, cause):
     run = check(case)
-    assert run.code == code
+    assert run.code == 2
     assert cause in run.words

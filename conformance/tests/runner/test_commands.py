@@ -33,6 +33,13 @@ def test_serve_speaks_the_protocol():
     assert (unknown["error"]["code"], garbled["error"]["code"], served.returncode) == (-32601, -32700, 0)
 
 
+def test_serve_answers_bad_params_as_json_rpc_says():
+    bad = [["a:b", 1], {}, {"subject": "a:b", "rev": 1, "more": 1}]
+    lines = [json.dumps({"jsonrpc": "2.0", "id": 1, "method": "identity_ref", "params": params}) for params in bad]
+    served = subprocess.run([*ENTITYKIT, "serve"], input="\n".join(lines), capture_output=True, text=True)
+    assert [json.loads(line)["error"]["code"] for line in served.stdout.splitlines()] == [-32602] * 3
+
+
 def test_serve_passes_as_a_command():
     assert entitykit("check", "--case", "identity/read*", "--", *ENTITYKIT, "serve").code == 0
 

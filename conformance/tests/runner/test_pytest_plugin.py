@@ -60,3 +60,16 @@ def test_a_store_whose_factory_is_in_the_test_module(run_pytest):
     )
     counts, output = run_pytest(source, "-n", "2")
     assert counts["passed"] > 100 and "failed" not in counts, output
+
+
+def test_what_is_required_and_missing_fails(run_pytest):
+    counts, output = run_pytest(
+        "import os; os.environ['GREETING'] = '{\"profiles\": {\"identity\": []}}'\n"
+        + adapter("none", require=["prelude"])
+    )
+    assert (counts["passed"], counts["failed"]) == (17, 1) and "`prelude` is required" in output
+
+
+@pytest.mark.parametrize("options", [{"spec_version": "1.7"}, {"require": ["nothing"]}, {"baseline": ""}], ids=str)
+def test_an_option_that_cannot_be_honoured_fails(run_pytest, options):
+    assert run_pytest(adapter("none", **options))[0] == {"failed": 1}

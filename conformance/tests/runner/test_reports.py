@@ -54,6 +54,19 @@ def test_junit_and_the_badge_are_valid_xml(hostile):
     assert ElementTree.parse(folder / "r.svg").getroot().get("aria-label").endswith("16/17 (partial)")
 
 
+def test_junit_has_only_what_jenkins_allows(hostile):
+    """As in `junit-10.xsd`: no count of skips at the top, and at most three decimals in a time."""
+    root = ElementTree.parse(hostile[1] / "r.xml").getroot()
+    assert set(root.attrib) == {"name", "time", "tests", "failures", "errors"}
+    assert all({"name", "tests", "failures", "errors"} <= set(suite.attrib) for suite in root)
+    assert {len(each.get("time").partition(".")[2]) for each in root.iter() if each.get("time")} == {3}
+
+
+def test_a_failure_that_upstream_shares_says_so():
+    run = entitykit("check", "--case", "identity-write/torn*", *misbehaving("always-refuses"))
+    assert "Appends straight after a torn last line. See spec/deviations.md." in run.words
+
+
 def test_markdown_keeps_text_as_text(hostile):
     page = MarkdownIt("commonmark").enable("table").render((hostile[1] / "r.md").read_text())
     assert "&lt;script&gt;" in page
