@@ -1,7 +1,6 @@
 """What a run takes from this machine: temporary directories, and a time zone for its adapters."""
 
 import os
-import resource
 import shutil
 import struct
 import tempfile
@@ -17,10 +16,7 @@ _ZONE, _ZONE_SECONDS = "Pacific/Kiritimati", 14 * 3600
 
 _ROOM = 32 * 2**20
 _SPARE_INODES = 500
-_LIMITS = {
-    "file size (ulimit -f)": (resource.RLIMIT_FSIZE, 2**27),
-    "open files (ulimit -n)": (resource.RLIMIT_NOFILE, 200),
-}
+_FILE_BYTES, _OPEN_FILES = 2**27, 200
 
 
 class Workspace:
@@ -59,8 +55,13 @@ class Workspace:
 
     def require_health(self) -> None:
         """Call this when a case went wrong: on a machine that is short of something, that shows nothing."""
+        import resource  # Not at the top, so that `explain` works on Windows.
+
         self._note_free_space()
-        for name, (limit, needed) in _LIMITS.items():
+        for name, limit, needed in (
+            ("file size (ulimit -f)", resource.RLIMIT_FSIZE, _FILE_BYTES),
+            ("open files (ulimit -n)", resource.RLIMIT_NOFILE, _OPEN_FILES),
+        ):
             if 0 <= resource.getrlimit(limit)[0] < needed:
                 self.shortage = f"the limit on {name} is too low"
         try:
