@@ -4,10 +4,9 @@ An `IdleEngine` owns the models of a process and unloads idle ones. A `Relay` is
 operations and its own locks. A `Host` rebuilds a client and replays its settings.
 """
 
-from entitykit_ref.residency.backend import Backend, Model
-from entitykit_ref.residency.engine import DEFAULT_IDLE_UNLOAD_S, IdleEngine
-from entitykit_ref.residency.errors import InvalidLocks, LoadFailed
+from entitykit_ref.residency.engine import DEFAULT_IDLE_UNLOAD_S, Backend, IdleEngine, LoadFailed, Model
 from entitykit_ref.residency.host import Host
+from entitykit_ref.residency.pairs import InvalidLocks
 from entitykit_ref.residency.relay import Relay
 
 __all__ = ["DEFAULT_IDLE_UNLOAD_S", "Backend", "Host", "IdleEngine", "InvalidLocks", "LoadFailed", "Model", "Relay"]

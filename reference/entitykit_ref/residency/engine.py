@@ -10,19 +10,41 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field
+from typing import Any, Protocol
 from weakref import WeakKeyDictionary
 
-from entitykit_ref.residency.backend import Backend, Model
-from entitykit_ref.residency.errors import LoadFailed, UnloadFailed
 from entitykit_ref.residency.pairs import Pair
-from entitykit_ref.residency.sweeper import Sweeper
+from entitykit_ref.residency.threads import AFTER_FORK, Sweeper
 from entitykit_ref.text import is_number
 
 DEFAULT_IDLE_UNLOAD_S = 3600.0
 
 _log = logging.getLogger(__name__)
+
+
+class Model(Protocol):
+    def generate(self, prompt: str) -> str:
+        """Several threads may call this at once."""
+
+    def unload(self) -> None:
+        """Return the memory, or raise and stay usable. No call is running."""
+
+
+class Backend(Protocol):
+    in_process: bool
+    """Its models live in this process, so they idle out. A server such as Ollama keeps its own time."""
+
+    def load(self, model: str, options: Mapping[str, Any]) -> Model:
+        """Load a new copy, or raise and leave nothing behind."""
+
+
+class LoadFailed(Exception):
+    """The model is not resident, and could not be loaded."""
+
+
+class UnloadFailed(Exception):
+    """The model's memory was not returned, so it is still resident."""
 
 
 @dataclass(eq=False)
@@ -32,18 +54,11 @@ class Owner:
     label: str
 
 
+@dataclass
 class Locked(Exception):
     """These owners' locks keep a model from being unloaded."""
 
-    def __init__(self, owners: set[Owner]) -> None:
-        self.owners = owners
-
-
-class State(NamedTuple):
-    resident: bool
     owners: set[Owner]
-    idle_fields: dict[str, Any]
-    """The five fields of a resident in-process model's row; empty for any other."""
 
 
 @dataclass
@@ -51,7 +66,7 @@ class _Copy:
     model: Model
     idle_since: float
     last_used_at: float | None = None
-    calls: int = 0
+    calls: list[int] = field(default_factory=list)  # The thread of each.
 
 
 class IdleEngine:
@@ -62,9 +77,10 @@ class IdleEngine:
         self._clock = clock
         self._changed = threading.Condition()
         self._copies: dict[Pair, _Copy] = {}
-        self._turns: set[Pair] = set()
+        self._turns: dict[Pair, int] = {}  # The thread that has each.
         self._locks: WeakKeyDictionary[Owner, set[Pair]] = WeakKeyDictionary()
         self._sweeper = Sweeper(self.sweep, DEFAULT_IDLE_UNLOAD_S)
+        AFTER_FORK[self] = IdleEngine._after_fork
 
     def close(self) -> None:
         """Stop the background sweeper."""
@@ -94,24 +110,24 @@ class IdleEngine:
         """The model, loaded if need be, and kept for the length of one call."""
         with self._turn(pair):
             self._load(pair, {})
-            copy = self._copies[pair]
-            self._count_call(copy, +1)
+            copy, caller = self._copies[pair], threading.get_ident()
+            self._count_call(copy, copy.calls.append, caller)
         try:
             yield copy.model
         finally:
-            self._count_call(copy, -1)
+            self._count_call(copy, copy.calls.remove, caller)
 
-    def unload(self, pair: Pair, force: bool) -> bool:
+    def unload(self, pair: Pair, owner: Owner, force: bool) -> bool:
         """True if it was resident. Running calls end first. Raises `Locked`, unless forced, or `UnloadFailed`."""
         with self._turn(pair):
             if not force and (owners := self._owners(pair)):
                 raise Locked(owners)
-            if pair not in self._copies:
-                return False
-            with self._changed:
-                self._changed.wait_for(lambda: not self._copies[pair].calls)
-            self._unload(pair)
-            return True
+            if resident := pair in self._copies:
+                with self._changed:
+                    self._changed.wait_for(lambda: not self._copies[pair].calls)
+                self._unload(pair)
+            self.unlock(pair, owner)
+            return resident
 
     def lock(self, pair: Pair, owner: Owner) -> bool:
         """False if it is not resident."""
@@ -134,19 +150,24 @@ class IdleEngine:
             locked = {pair for pairs in self._locks.values() for pair in pairs if pair not in self._copies}
             return [*self._copies, *locked]
 
-    def state(self, pair: Pair) -> State:
+    def status(self, pair: Pair, owner: Owner) -> dict[str, Any]:
+        """What the model's row tells `owner`, at one moment."""
         with self._changed:
             copy, owners = self._copies.get(pair), self._owners(pair)
-            if not (copy and self.in_process(pair)):
-                return State(copy is not None, owners, {})
-            idle_fields = {
-                "idle_unload_s": self.idle_unload_s,
-                "last_used_at": copy.last_used_at,
-                "idle_unload_at": self._deadline(pair),
-                "in_use": copy.calls > 0,
-                "locked_by": sorted({owner.label for owner in owners}),
+            status: dict[str, Any] = {
+                "resident": bool(copy),
+                "loaded": bool(copy),
+                "state": "provider_loaded" if copy else "provider_not_loaded",
+                "locked": owner in owners,
+                "pinned": owner in owners,
             }
-            return State(True, owners, idle_fields)
+            if copy and self.in_process(pair):
+                status["idle_unload_s"] = self.idle_unload_s
+                status["last_used_at"] = copy.last_used_at
+                status["idle_unload_at"] = self._deadline(pair)
+                status["in_use"] = bool(copy.calls)
+                status["locked_by"] = sorted({owner.label for owner in owners})
+            return status
 
     def sweep(self) -> None:
         """Unload every model that is due. The background sweeper calls this, and so may anyone."""
@@ -177,9 +198,9 @@ class IdleEngine:
         with self._changed:
             self._locks.setdefault(owner, set()).add(pair)
 
-    def _count_call(self, copy: _Copy, change: int) -> None:
+    def _count_call(self, copy: _Copy, change: Callable[[int], None], caller: int) -> None:
         with self._changed:
-            copy.calls += change
+            change(caller)
             copy.idle_since = copy.last_used_at = self._clock()
             self._changed.notify_all()
 
@@ -187,12 +208,12 @@ class IdleEngine:
     def _turn(self, pair: Pair) -> Iterator[None]:
         with self._changed:
             self._changed.wait_for(lambda: pair not in self._turns)
-            self._turns.add(pair)
+            self._turns[pair] = threading.get_ident()
         try:
             yield
         finally:
             with self._changed:
-                self._turns.remove(pair)
+                del self._turns[pair]
                 self._changed.notify_all()
 
     def _load(self, pair: Pair, options: Mapping[str, Any]) -> bool:
@@ -215,3 +236,14 @@ class IdleEngine:
             raise UnloadFailed(f"{pair} could not be unloaded: {error}") from error
         with self._changed:
             del self._copies[pair]
+
+    def _after_fork(self) -> None:
+        """The other threads are gone, with their calls and turns. A copy that one of them was changing is given up."""
+        self._changed, survivor = threading.Condition(), threading.get_ident()
+        for pair in [pair for pair, thread in self._turns.items() if thread != survivor]:
+            del self._turns[pair]
+            self._copies.pop(pair, None)
+        for copy in self._copies.values():
+            copy.calls = [thread for thread in copy.calls if thread == survivor]
+        if not self._sweeper.stopped:
+            self._sweeper = Sweeper(self.sweep, self.idle_unload_s)

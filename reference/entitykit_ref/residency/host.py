@@ -1,12 +1,12 @@
 """Keeps a client's settings across restarts, by replaying its `set_` calls into each new client."""
 
 import logging
-import threading
 from collections.abc import Callable
 from copy import deepcopy
 from typing import Any
 
 from entitykit_ref.residency.relay import Answer, Relay
+from entitykit_ref.residency.threads import Mutex
 
 Params = dict[str, Any]
 
@@ -17,7 +17,7 @@ class Host:
     def __init__(self, build: Callable[[], Relay]) -> None:
         self._build = build
         self._client: Relay | None = None
-        self._guard = threading.Lock()
+        self._guard = Mutex()
         self._record: dict[str, list[Params]] = {}
         """For each setter, its last accepted call, then any that came while no client could check them."""
 
@@ -26,7 +26,7 @@ class Host:
         if not method.startswith("set_"):
             return getattr(self._client or self.start(), method)(**params)
         params = deepcopy(params)
-        with self._guard:
+        with self._guard.lock:
             if self._client:
                 return self._set(self._client, method, params)
             self._record.setdefault(method, []).append(params)
@@ -34,7 +34,7 @@ class Host:
 
     def start(self) -> Relay:
         """The client. A new one serves nobody until the settings are replayed."""
-        with self._guard:
+        with self._guard.lock:
             if not self._client:
                 client = self._build()
                 for method in list(self._record):
@@ -43,7 +43,7 @@ class Host:
             return self._client
 
     def stop(self) -> None:
-        with self._guard:
+        with self._guard.lock:
             client, self._client = self._client, None
             if client:
                 client.close()
@@ -56,7 +56,7 @@ class Host:
 
     def _replay(self, client: Relay, method: str) -> None:
         """Apply the newest recorded call that the client accepts, and forget the others."""
-        for params in reversed(self._record.pop(method)):
+        for params in reversed(self._record[method]):
             try:
                 answer = self._set(client, method, params)
             except Exception:
@@ -64,5 +64,6 @@ class Host:
                 continue
             if not answer["ok"]:
                 _log.error(f"a recorded setting did not come back: {answer}")
-            if method in self._record:
+            if "error" not in answer:
                 return
+        del self._record[method]

@@ -2,11 +2,14 @@
 
 from typing import NamedTuple
 
-from entitykit_ref.residency.errors import InvalidLocks
 from entitykit_ref.text import trim
 
 TASK = "text_generation"
 _ID_PREFIX = f"local:{TASK}:"
+
+
+class InvalidLocks(ValueError):
+    """A list of locks is malformed. Nothing was changed."""
 
 
 class Pair(NamedTuple):
@@ -29,7 +32,7 @@ def pair_of(provider: object, model: object) -> Pair | None:
     return pair if all(pair) else None
 
 
-def select(provider: object, model: object, runtime_id: object) -> Pair | None:
+def select(provider: object = None, model: object = None, runtime_id: object = None) -> Pair | None:
     """The pair if it is given, and else the one that the id names."""
     if pair := pair_of(provider, model):
         return pair
@@ -40,11 +43,9 @@ def select(provider: object, model: object, runtime_id: object) -> Pair | None:
 
 
 def parse_locks(locks: object) -> set[Pair]:
-    if locks is None:
-        return set()
-    if not isinstance(locks, (list, tuple)):
+    if not isinstance(locks, list | tuple | None):
         raise InvalidLocks(f"the model locks must be a list, got {locks!r}")
-    return {_parse_lock(entry) for entry in locks}
+    return {_parse_lock(entry) for entry in locks or ()}
 
 
 def _parse_lock(entry: object) -> Pair:

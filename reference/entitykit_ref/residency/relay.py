@@ -1,14 +1,12 @@
 """One client of the engine: upstream's operations and answers, and the locks of one owner."""
 
-import threading
 from collections.abc import Mapping
 from operator import attrgetter
 from typing import Any
 
-from entitykit_ref.residency import ttl
-from entitykit_ref.residency.engine import IdleEngine, Locked, Owner
-from entitykit_ref.residency.errors import LoadFailed, UnloadFailed
+from entitykit_ref.residency.engine import IdleEngine, LoadFailed, Locked, Owner, UnloadFailed
 from entitykit_ref.residency.pairs import TASK, Pair, pair_of, parse_locks, select
+from entitykit_ref.residency.threads import Mutex
 
 Answer = dict[str, Any]
 
@@ -18,7 +16,7 @@ class Relay:
         """`label` stands for this client in `locked_by`."""
         self._engine = engine
         self._owner = Owner(label)
-        self._setting_locks = threading.Lock()
+        self._setting_locks = Mutex()
 
     def close(self) -> None:
         """Give up this client's locks."""
@@ -41,7 +39,7 @@ class Relay:
     def set_model_residency_locks(self, locks: object) -> Answer:
         """Make this client's locks exactly these. A malformed list raises `InvalidLocks`."""
         wanted = parse_locks(locks)
-        with self._setting_locks:
+        with self._setting_locks.lock:
             held = self._engine.locks(self._owner)
             results = [self._let_go(pair) for pair in sorted(held - wanted)]
             results += [self._keep(pair, was_locked=pair in held) for pair in sorted(wanted)]
@@ -49,57 +47,39 @@ class Relay:
         return {"ok": all(result["ok"] for result in results), "locks": in_force, "results": results}
 
     def load_model_residency(
-        self,
-        *,
-        provider: str | None = None,
-        model: str | None = None,
-        options: Mapping[str, Any] | None = None,
-        **keywords: Any,
+        self, *, provider: str = "", model: str = "", options: Mapping[str, Any] | None = None, **keywords: Any
     ) -> Answer:
-        """An option may come in `options` or as a keyword."""
+        """An option may come as a keyword, or in `options`, which wins."""
         if not (pair := pair_of(provider, model)):
             return _refusal("load", "model_residency load requires provider and model")
-        options = {**(options or {}), **{name: value for name, value in keywords.items() if value is not None}}
+        options = {name: value for name, value in (*keywords.items(), *(options or {}).items()) if value is not None}
         try:
             loaded_new = self._engine.load(pair, options)
         except LoadFailed as error:
             return _refusal("load", str(error)) | {"loaded_new": False}
         answer = {"ok": True, "operation": "load", "loaded_new": loaded_new, "runtime": self._row(pair)}
-        return answer | ttl.unapplied(self._engine, pair, options, loaded_new)
+        return answer | self._unapplied_ttl(pair, options, loaded_new)
 
-    def unload_model_residency(
-        self,
-        *,
-        provider: str | None = None,
-        model: str | None = None,
-        runtime_id: str | None = None,
-        force: bool = False,
-    ) -> Answer:
-        if not (pair := select(provider, model, runtime_id)):
+    def unload_model_residency(self, *, force: bool = False, **selector: str | None) -> Answer:
+        if not (pair := select(**selector)):
             return _no_model("unload")
         try:
-            unloaded = self._engine.unload(pair, force)
+            unloaded = self._engine.unload(pair, self._owner, force)
         except Locked as locked:
             return {"ok": False, "unloaded": False, **self._kept_by(locked.owners, pair)}
         except UnloadFailed as error:
             return _refusal("unload", str(error)) | {"unloaded": False}
-        if force:
-            self._engine.unlock(pair, self._owner)
         return {"ok": True, "operation": "unload", "unloaded": unloaded}
 
-    def lock_model_residency(
-        self, *, provider: str | None = None, model: str | None = None, runtime_id: str | None = None
-    ) -> Answer:
-        if not (pair := select(provider, model, runtime_id)):
+    def lock_model_residency(self, **selector: str | None) -> Answer:
+        if not (pair := select(**selector)):
             return _no_model("lock")
         if not self._engine.lock(pair, self._owner):
             return _refusal("lock", "model_not_resident")
         return {"ok": True, "operation": "lock", "locked": True, **_names(pair)}
 
-    def unlock_model_residency(
-        self, *, provider: str | None = None, model: str | None = None, runtime_id: str | None = None
-    ) -> Answer:
-        if not (pair := select(provider, model, runtime_id)):
+    def unlock_model_residency(self, **selector: str | None) -> Answer:
+        if not (pair := select(**selector)):
             return _no_model("unlock")
         self._engine.unlock(pair, self._owner)
         return {"ok": True, "operation": "unlock", "locked": False, **_names(pair)}
@@ -112,18 +92,21 @@ class Relay:
         return {"ok": True, "operation": "list_loaded", "models": rows}
 
     def _row(self, pair: Pair) -> Answer:
-        resident, owners, idle_fields = self._engine.state(pair)
-        locked = self._owner in owners
-        return {
-            "task": TASK,
-            **_names(pair),
-            "resident": resident,
-            "loaded": resident,
-            "state": "provider_loaded" if resident else "provider_not_loaded",
-            "locked": locked,
-            "pinned": locked,
-            **idle_fields,
-        }
+        return {"task": TASK, **_names(pair), **self._engine.status(pair, self._owner)}
+
+    def _unapplied_ttl(self, pair: Pair, options: Mapping[str, Any], loaded_new: bool) -> Answer:
+        names = [name for name in ("ttl_s", "keep_alive") if name in options]
+        in_process, seconds = self._engine.in_process(pair), self._engine.idle_unload_s
+        if not names or (loaded_new and not in_process):  # A server got them with the load.
+            return {}
+        warning = f"{pair.provider} has no per-load TTL: {', '.join(names)} not applied to {pair.model}; "
+        if not in_process:
+            warning = f"{pair.model} was already loaded, so this load did not apply {', '.join(names)}"
+        elif seconds:
+            warning += f"the idle unload setting applies ({seconds / 60:g} min unused, never while it is kept loaded)"
+        else:
+            warning += "the idle unload is off, so it stays loaded until it is unloaded"
+        return {"unsupported_options": names, "warnings": [warning]}
 
     def _let_go(self, pair: Pair) -> Answer:
         self._engine.unlock(pair, self._owner)

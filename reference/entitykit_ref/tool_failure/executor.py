@@ -1,13 +1,15 @@
-"""Runs a batch of tool calls. Whatever a tool does, its call gets a row."""
+"""Runs a batch of tool calls, and records it as a step. Whatever a tool does, its call gets a row."""
 
-from collections.abc import Callable, Mapping, Sequence
+import json
+from collections.abc import Callable, Coroutine, Mapping, Sequence
 from contextvars import copy_context
+from dataclasses import fields, is_dataclass
 from functools import partial
 from threading import TIMEOUT_MAX, Thread
 from typing import Any
+from uuid import uuid4
 
-from entitykit_ref.tool_failure.values import Json, to_json
-from entitykit_ref.tool_failure.verdict import Verdict, judge_value
+from entitykit_ref.tool_failure.verdict import Json, Verdict, judge_value
 
 Tool = Callable[..., object]
 
@@ -37,7 +39,7 @@ class MappingToolExecutor:
         output, error = self._verdict(name, call.get("arguments") or {})
         return {
             "call_id": call.get("call_id", ""),
-            "runtime_call_id": call.get("runtime_call_id"),
+            "runtime_call_id": call.get("runtime_call_id") or None,
             "name": name,
             "success": error is None,
             "output": output,
@@ -53,8 +55,48 @@ class MappingToolExecutor:
     def _attempt(self, tool: Tool, arguments: Json) -> Verdict:
         try:
             return self._judge(to_json(tool(**arguments)))
-        except (Exception, SystemExit) as error:
+        except KeyboardInterrupt:
+            raise
+        except BaseException as error:
             return Verdict(error=str(error) or "Tool execution failed")
+
+
+def run_tool_calls(
+    executor: MappingToolExecutor, tool_calls: Sequence[Json], *, run_id: str, ledger: list[Json]
+) -> Json:
+    """Make the calls, and answer the step's last record. A tool's failure is a result like any other."""
+    calls = [{**call, "runtime_call_id": call.get("runtime_call_id") or f"rtcall_{uuid4().hex}"} for call in tool_calls]
+    # The records hold a copy of the calls, since a tool may change its arguments.
+    step = {"run_id": run_id, "effect": {"type": "tool_calls", "payload": {"tool_calls": to_json(calls)}}}
+    ledger.append({**step, "status": "started", "result": None, "error": None})
+    completed = {**step, "status": "completed", "result": executor.execute(tool_calls=calls), "error": None}
+    ledger.append(completed)
+    return completed
+
+
+def export_run_history_bundle(*, run_id: str, ledger: Sequence[Json]) -> Json:
+    """A run's records, whole, where upstream's bundle has them."""
+    items = [{"record": record} for record in ledger if record["run_id"] == run_id]
+    return {"ledgers": {run_id: {"items": to_json(items)}}}
+
+
+def to_json(value: object) -> Any:
+    """A copy of `value` that shares nothing with it. What has no JSON form, NaN and keys included, becomes its text."""
+    try:
+        return json.loads(json.dumps(value, default=_plain), parse_constant=str)
+    except TypeError:  # The encoder asks `_plain` about values, but not about keys.
+        if isinstance(value, dict):
+            return {str(key): to_json(member) for key, member in value.items()}
+        return [to_json(item) for item in value] if isinstance(value, list | tuple) else to_json(_plain(value))
+
+
+def _plain(value: Any) -> object:
+    if isinstance(value, Coroutine):
+        value.close()
+        raise RuntimeError("the tool is a coroutine, and was not run: give the executor a plain function")
+    if is_dataclass(type(value)):
+        return {field.name: getattr(value, field.name) for field in fields(value)}
+    return value.model_dump() if hasattr(value, "model_dump") else str(value)
 
 
 def _within(seconds: float, attempt: Callable[[], Verdict]) -> Verdict:

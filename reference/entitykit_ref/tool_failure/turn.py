@@ -1,12 +1,14 @@
 """What an Agent node adds to its run's context: the task, an observation for each tool result, and the answer."""
 
+import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from entitykit_ref.text import trim
-from entitykit_ref.tool_failure.observation import render_observation, tool_name
-from entitykit_ref.tool_failure.values import Json
+from entitykit_ref.text import WHITESPACE, trim
+from entitykit_ref.tool_failure.verdict import Json
+
+_LEAST_KEPT = 200
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,6 +41,16 @@ def append_agent_turn(messages: list[Json], turn: AgentTurn, limits: Mapping[str
             messages.append(message)
 
 
+def render_observation(row: Json, arguments: Json | None, *, max_chars: int | None, sub_run_id: str) -> str:
+    """`sub_run_id` is where a reader of a cut observation is sent for the whole."""
+    details = _details(row)
+    if arguments:
+        details = trim(f"args={json.dumps(arguments, ensure_ascii=False, sort_keys=True)}\n{details}")
+    if max_chars and len(details) > max_chars:
+        details = _cut(details, max_chars, sub_run_id)
+    return f"[{_tool_name(row)}]: {'' if row['success'] else 'Error: '}{details}"
+
+
 def _observations(turn: AgentTurn, limits: Mapping[str, Any]) -> Iterator[Json]:
     max_rows = _limit(limits.get("max_tool_observations"))
     max_chars = _limit(limits.get("agent_observation_max_chars"))
@@ -47,7 +59,7 @@ def _observations(turn: AgentTurn, limits: Mapping[str, Any]) -> Iterator[Json]:
     for position, row in enumerate(shown):
         call_id = row["call_id"]
         content = render_observation(row, arguments.get(call_id), max_chars=max_chars, sub_run_id=_source(turn))
-        about = {"tool_name": tool_name(row), "success": row["success"], "call_id": call_id or None}
+        about = {"tool_name": _tool_name(row), "success": row["success"], "call_id": call_id or None}
         yield _message(turn, "tool_observation", f"tool:{call_id or position}", content, **about)
     if omitted := len(turn.results) - len(shown):
         summary = (
@@ -55,6 +67,37 @@ def _observations(turn: AgentTurn, limits: Mapping[str, Any]) -> Iterator[Json]:
             f"by _limits.max_tool_observations={max_rows}; see sub_run_id={_source(turn)}"
         )
         yield _message(turn, "tool_observation_summary", "tool:omitted", summary)
+
+
+def _tool_name(row: Json) -> str:
+    return trim(row["name"]) or "tool"
+
+
+def _details(row: Json) -> str:
+    if row["success"]:
+        return _body(row["output"])
+    error = trim(row["error"] or "")
+    if isinstance(row["output"], (dict, list)):
+        return trim(f"{error}\n{_body(row['output'])}")
+    return error or _body(row["output"])
+
+
+def _body(output: Any) -> str:
+    if isinstance(output, str):
+        return trim(output)
+    if output or isinstance(output, (dict, list)):
+        return json.dumps(output, ensure_ascii=False, indent=2)
+    return ""
+
+
+def _cut(details: str, max_chars: int, sub_run_id: str) -> str:
+    marker = (
+        f"\n#TRUNCATION: tool observation cut at {max_chars} of {len(details):,} chars "
+        f"by _limits.agent_observation_max_chars; full result in sub_run_id={sub_run_id}"
+    )
+    room = max_chars - len(marker)
+    kept = room if room >= _LEAST_KEPT else max_chars
+    return details[:kept].rstrip(WHITESPACE) + marker
 
 
 def _limit(setting: Any) -> int | None:

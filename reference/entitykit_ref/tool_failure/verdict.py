@@ -1,13 +1,14 @@
 """Whether the value that a tool returned reports a failure, and what is kept of it."""
 
 import json
+import math
 from typing import Any, NamedTuple
 
 from entitykit_ref.text import trim
-from entitykit_ref.tool_failure.values import Json, parse_object
 
-UNEXPLAINED = "Tool reported failure"
+Json = dict[str, Any]
 
+_UNEXPLAINED = "Tool reported failure"
 _PREFIX = "Error:"
 _MARKS = "\N{CROSS MARK}\N{NO ENTRY SIGN}\N{ALARM CLOCK}"
 
@@ -28,11 +29,23 @@ def judge_value(value: Any) -> Verdict:
     return Verdict(value)
 
 
+def judge_mcp_result(result: Json) -> Verdict:
+    """The verdict on the result of a Model Context Protocol server's `tools/call`."""
+    texts = (trim(item["text"]) for item in result["content"] if item["type"] == "text")
+    text = "\n".join(filter(None, texts))
+    if result.get("isError") is not True:
+        return judge_value(text or result)
+    report = _parse_object(text)
+    if report is None:
+        return Verdict(error=text or _UNEXPLAINED)
+    return Verdict(report, judge_value({**report, "success": False}).error)
+
+
 def _failure_in(text: str) -> Verdict | None:
     if text.startswith((_PREFIX, *_MARKS)):
         rest = trim(text.lstrip(_MARKS)).removeprefix(_PREFIX)
         return Verdict(error=trim(rest) or text)
-    report = parse_object(text)
+    report = _parse_object(text)
     if report and (error := _error_of_object(report)):
         return Verdict(report, error)
     return None
@@ -44,7 +57,7 @@ def _error_of_object(report: Json) -> str | None:
     reason = report.get("error") or report.get("message") or ""
     if not isinstance(reason, str):
         return json.dumps(reason, ensure_ascii=False, separators=(",", ":"))
-    return trim(reason) or UNEXPLAINED
+    return trim(reason) or _UNEXPLAINED
 
 
 def _is_failure(report: Json) -> bool:
@@ -55,3 +68,22 @@ def _is_failure(report: Json) -> bool:
         or (isinstance(hint, str) and trim(hint).lower() == "error")
         or bool(report.get("error"))
     )
+
+
+def _parse_object(text: str) -> Json | None:
+    """The object that `text` is in strict JSON, if it is one."""
+    try:
+        value = _STRICT.decode(text)
+    except (ValueError, RecursionError):
+        return None
+    return value if isinstance(value, dict) else None
+
+
+def _finite(digits: str) -> float:
+    number = float(digits)
+    if not math.isfinite(number):
+        raise ValueError(f"{digits} is not a finite number")
+    return number
+
+
+_STRICT = json.JSONDecoder(parse_float=_finite, parse_constant=_finite)

@@ -2,6 +2,7 @@
 
 import gc
 import threading
+from unittest.mock import Mock
 
 import pytest
 
@@ -123,6 +124,14 @@ def test_a_failed_build_keeps_the_record(engine):
     host = Host(lambda: next(builds)())
     host.call("set_model_residency_locks", locks=[A])
     with pytest.raises(ZeroDivisionError):
+        host.start()
+    assert locked(host) == ["a"]
+
+
+def test_an_interrupted_replay_keeps_the_record(host, monkeypatch):
+    host.call("set_model_residency_locks", locks=[A])
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(Relay, "set_model_residency_locks", Mock(side_effect=KeyboardInterrupt))
         host.start()
     assert locked(host) == ["a"]
 

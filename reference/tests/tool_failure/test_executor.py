@@ -1,10 +1,12 @@
 """What only a Python caller can hand to the executor, and what holds for every return value."""
 
+import asyncio
 import contextvars
 import json
 import math
 import sys
 from dataclasses import dataclass
+from datetime import date
 
 import pytest
 from hypothesis import given, settings
@@ -45,6 +47,7 @@ class Model:
         (Model(), {"page": {"ok": True, "links": []}}),
         ([math.nan, -math.inf], ["NaN", "-Infinity"]),
         (Page, str(Page)),
+        ([{date(2026, 1, 2): Page(True, ({(1, 2): 3},))}], [{"2026-01-02": {"ok": True, "links": [{"(1, 2)": 3}]}}]),
         ("half \ud83d", "half \ud83d"),
     ],
 )
@@ -75,6 +78,21 @@ def test_a_tool_that_exits_or_times_out_by_itself_is_a_failed_row(timeout_s):
 
     assert row_of(lambda: sys.exit("bad usage"), timeout_s=timeout_s)["error"] == "bad usage"
     assert row_of(gives_up, timeout_s=timeout_s)["error"] == "no route"
+
+
+@pytest.mark.parametrize("timeout_s", [None, 30])
+def test_a_cancelled_tool_is_a_failed_row(timeout_s):
+    def cancelled():
+        raise asyncio.CancelledError("cancelled")
+
+    assert row_of(cancelled, timeout_s=timeout_s)["error"] == "cancelled"
+
+
+def test_a_coroutine_is_not_taken_for_a_result():
+    async def search():
+        return "found"
+
+    assert "was not run" in row_of(search)["error"]
 
 
 def test_an_interrupt_is_not_swallowed():

@@ -111,7 +111,7 @@ def _on_settings(strict: bool) -> list[Theme]:
     return [
         _story(_SET, _sets(*_BAD_SECONDS), then=bad | _LOAD),
         _story(_KEEP, then=_KEEP | bad),
-        _story(_SET, with_ttl, then=with_ttl),
+        _story(_SET if strict else _sets(600, 7200, 0, None), with_ttl, then=with_ttl),  # RES-TTL-MINUTES
     ]
 
 

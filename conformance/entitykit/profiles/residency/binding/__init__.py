@@ -28,15 +28,15 @@ _CAPABILITIES = {"clock": ["move_clock", "elapse"], "host": ["stop_host", "resta
 
 def reference(*, clock: bool = True) -> Offer:
     """Without `clock`, the reference runs on the real one."""
-    rig = Rig(clock)
+    scene = Scene(clock)
 
     def reset() -> None:
-        nonlocal rig
-        rig.discard()
-        rig = Rig(clock)
+        nonlocal scene
+        scene.discard()
+        scene = Scene(clock)
 
     def perform(method: str, /, **params: Any) -> Any:
-        return rig.perform(method, params)
+        return scene.perform(method, params)
 
     capabilities = ["clock", "host"] if clock else ["host"]
     controls = [*_CONTROLS, *(name for capability in capabilities for name in _CAPABILITIES[capability])]
@@ -58,7 +58,7 @@ def _in_background(work: Callable[[], Any]) -> Future[Any]:
     return future
 
 
-class Rig:
+class Scene:
     """What one case works with. The main client is behind the host; named ones stand beside it on its engine."""
 
     def __init__(self, controlled_clock: bool) -> None:

@@ -3,12 +3,12 @@
 from entitykit.cases.matching import has
 from entitykit.cases.model import procedure
 from entitykit.cases.trial import Trial, expect
-from entitykit.profiles.residency.procedures.rig import (
+from entitykit.profiles.residency.procedures.driver import (
     BRIEF,
     A,
     B,
     C,
-    Rig,
+    Driver,
     begin_call,
     end_call,
     generate,
@@ -25,11 +25,11 @@ def sweeper(trial: Trial) -> None:
 
     It does so again with a second model, which a sweep inside the setter cannot have unloaded.
     """
-    rig = Rig(trial, A)
-    rig.do(set_idle(BRIEF))
-    rig.await_gone(A)
-    rig.do(generate(B))
-    rig.await_gone(B)
+    driver = Driver(trial, A)
+    driver.do(set_idle(BRIEF))
+    driver.await_gone(A)
+    driver.do(generate(B))
+    driver.await_gone(B)
 
 
 @procedure(
@@ -37,11 +37,11 @@ def sweeper(trial: Trial) -> None:
 )
 def sweeper_resumes(trial: Trial) -> None:
     """The idle unload is turned off, a model is loaded, and it is turned on again. The model must go unasked."""
-    rig = Rig(trial)
-    rig.do(set_idle(0))
+    driver = Driver(trial)
+    driver.do(set_idle(0))
     let_threads_run()
-    rig.do(load(A), set_idle(BRIEF))
-    rig.await_gone(A)
+    driver.do(load(A), set_idle(BRIEF))
+    driver.await_gone(A)
 
 
 @procedure(
@@ -53,14 +53,14 @@ def sweeper_resumes(trial: Trial) -> None:
 )
 def sweeper_survives(trial: Trial) -> None:
     """Once the sweeper is seen to work, one model's unload is made to fail. Later models must still go."""
-    rig = Rig(trial, B)
-    rig.script(f"unload {A}", "fail")
-    rig.do(set_idle(BRIEF))
-    rig.await_gone(B)
-    rig.do(load(A))
+    driver = Driver(trial, B)
+    driver.script(f"unload {A}", "fail")
+    driver.do(set_idle(BRIEF))
+    driver.await_gone(B)
+    driver.do(load(A))
     for name in (B, C):
-        rig.do(load(name))
-        rig.await_gone(name, "RES-SWEEP-ERROR")
+        driver.do(load(name))
+        driver.await_gone(name, "RES-SWEEP-ERROR")
 
 
 @procedure(
@@ -72,11 +72,13 @@ def sweeper_survives(trial: Trial) -> None:
 )
 def sweeper_spares(trial: Trial) -> None:
     """One model is locked and one is in a call, while a third idles out unasked, twice."""
-    rig = Rig(trial, A)
-    rig.do(lock(A), begin_call(B), set_idle(BRIEF))
+    driver = Driver(trial, A)
+    driver.do(lock(A), begin_call(B), set_idle(BRIEF))
     for _ in range(2):
-        rig.do(load(C))
-        rig.await_gone(C)
-    expect(rig.backend(), has({"interrupted": 0}), "the sweeper unloaded a model in the middle of a call", "RES-BUSY")
-    expect(rig.backend(), has({"copies": [A, B]}), "the sweeper unloaded a locked model")
-    rig.do(end_call())
+        driver.do(load(C))
+        driver.await_gone(C)
+    expect(
+        driver.backend(), has({"interrupted": 0}), "the sweeper unloaded a model in the middle of a call", "RES-BUSY"
+    )
+    expect(driver.backend(), has({"copies": [A, B]}), "the sweeper unloaded a locked model")
+    driver.do(end_call())

@@ -23,7 +23,7 @@ _EARLIER = [
 
 
 def scripts(capabilities: Collection[str], strict: bool) -> st.SearchStrategy[list[Step]]:
-    tool = made.scripts(strict, native="native" in capabilities)
+    tool = made.scripts(strict, native=strict and "native" in capabilities)
     logging_tool = tool.map(lambda script: {**script, "log": f"${{home}}/{_LOG}"})
     runs = call("run_tool_calls", tools=_tools(a=made.scripts(False)), tool_calls=_calls(strict), limits=made.limits)
     a_length_limit = st.fixed_dictionaries({"agent_observation_max_chars": made.max_chars})

@@ -9,7 +9,8 @@ from entitykit.fuzz.strategies import awkward_text
 
 NOT_FINITE = ['{"ok": false, "score": NaN}', '{"ok": false, "score": 1e999}']
 
-_PADDING = st.sampled_from(["", " ", "\n", "\x1f", "\x85", "\u3000", "\ufeff", "\u200b"])
+_PADDING = st.sampled_from(["", " ", "\n", "\v", "\x85", "\u3000", "\ufeff", "\u200b"])
+_NO_SEPARATORS = dict.fromkeys(range(0x1C, 0x20))  # Only TF-SEPARATORS says that these are trimmed.
 _STARTS = ["Error:", "error:", "Error", "\u274c", "\U0001f6ab", "\u23f0", "\u26a0", "\u274c\ufe0f", "x"]
 _EMPTY: list[Any] = [None, False, 0, "", [], {}]
 _NEAR_JSON = ['{"ok": false} x', "{'ok': false}", '{"ok": false,}', '{"error": "a\nb"}']
@@ -19,7 +20,7 @@ def _padded(texts: st.SearchStrategy[str]) -> st.SearchStrategy[str]:
     return st.tuples(_PADDING, texts, _PADDING).map("".join)
 
 
-words = _padded(awkward_text())
+words = _padded(awkward_text().map(lambda text: text.translate(_NO_SEPARATORS)))
 long_words = st.builds(str.__mul__, st.sampled_from(["x", "é", "😀", "a "]), st.sampled_from([3, 400, 1001, 2500]))
 
 

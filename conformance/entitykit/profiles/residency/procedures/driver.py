@@ -61,7 +61,7 @@ def let_threads_run() -> None:
     time.sleep(_MOMENT)
 
 
-class Rig:
+class Driver:
     def __init__(self, trial: Trial, *loaded: str) -> None:
         self.has_clock = "clock" in trial.capabilities
         self._trial = trial
