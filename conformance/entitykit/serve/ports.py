@@ -12,7 +12,8 @@ from entitykit.serve.server import Offer, Refusal, Unavailable, describe
 
 def import_user_module(name: str) -> ModuleType:
     """Import from the current directory or PYTHONPATH."""
-    sys.path.insert(0, str(Path.cwd()))
+    if str(Path.cwd()) not in sys.path[:1]:
+        sys.path.insert(0, str(Path.cwd()))
     try:
         return importlib.import_module(name)
     except (Exception, SystemExit) as error:

@@ -1,5 +1,5 @@
 // Reading state_history.jsonl: earlier revs, and the sleep statistics.
-import { readFileSync } from "node:fs";
+import { lstatSync, readFileSync } from "node:fs";
 import { decode, isInteger, isObject, isString } from "./json.mjs";
 import { readIdentity, storedRecord } from "./record.mjs";
 import { Refusal } from "./refusal.mjs";
@@ -7,14 +7,19 @@ import { trim } from "./terms.mjs";
 
 const BOM = Buffer.from("\ufeff");
 
-/** Each line that is a JSON object. A biography that is missing or cannot be read has none. */
-function* rows(home) {
-  let bytes;
+/** The file's bytes, which are none only when its name is not there at all. */
+function readBiography(home) {
+  const path = `${home}/state_history.jsonl`;
   try {
-    bytes = readFileSync(`${home}/state_history.jsonl`);
-  } catch {
-    return;
+    return lstatSync(path, { throwIfNoEntry: false }) ? readFileSync(path) : Buffer.alloc(0);
+  } catch (error) {
+    throw new Refusal("io_error", error.message);
   }
+}
+
+/** Each line that is a JSON object. */
+function* rows(home) {
+  const bytes = readBiography(home);
   let start = BOM.equals(bytes.subarray(0, BOM.length)) ? BOM.length : 0;
   while (start < bytes.length) {
     const feed = bytes.indexOf(0x0a, start);

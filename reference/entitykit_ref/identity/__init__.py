@@ -1,14 +1,16 @@
 """An entity's look and voice: the `identity` and `identity-write` profiles, under upstream's names."""
 
-from entitykit_ref.identity.biography import BIOGRAPHY_FILENAME, IDENTITY_CHANGED_MARKER, identity_at_rev
-from entitykit_ref.identity.cue import identity_change_cue
-from entitykit_ref.identity.default import (
-    DEFAULT_LIGHTNESS,
-    DEFAULT_SATURATION,
-    DEFAULT_STYLE_POOL,
-    default_identity,
+from importlib import import_module
+from typing import Any
+
+from entitykit_ref.identity.biography import (
+    BIOGRAPHY_FILENAME,
+    IDENTITY_CHANGED_MARKER,
+    identity_at_rev,
+    life_sleep_stats,
 )
-from entitykit_ref.identity.errors import IdentityInvalid, IdentityUnreadable
+from entitykit_ref.identity.cue import identity_change_cue
+from entitykit_ref.identity.default import DEFAULT_LIGHTNESS, DEFAULT_SATURATION, DEFAULT_STYLE_POOL, default_identity
 from entitykit_ref.identity.fingerprint import IdentityFingerprint, identity_fingerprint
 from entitykit_ref.identity.prelude import compose_prelude, visit_identity_since
 from entitykit_ref.identity.reading import IDENTITY_FILENAME, IDENTITY_MAX_BYTES, read_identity
@@ -17,6 +19,8 @@ from entitykit_ref.identity.record import (
     IDENTITY_SCHEMA_VERSION,
     AvatarChoice,
     DigitalIdentity,
+    IdentityInvalid,
+    IdentityUnreadable,
     VoiceChoice,
 )
 from entitykit_ref.identity.refs import (
@@ -27,7 +31,6 @@ from entitykit_ref.identity.refs import (
     read_run_identity_ref,
     stamp_run_identity_ref,
 )
-from entitykit_ref.identity.sleep import life_sleep_stats
 from entitykit_ref.identity.writing import (
     IDENTITY_LOCK_FILENAME,
     RECORDED_DEFAULT_CAUSE,
@@ -70,3 +73,10 @@ __all__ = [
     "visit_identity_since",
     "write_identity",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    """The track record's names, which upstream has here too. `import *` leaves them out."""
+    if not name.startswith("_") and name in (track_record := import_module("entitykit_ref.track_record")).__all__:
+        return getattr(track_record, name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,5 +1,6 @@
-"""The identity rows of `state_history.jsonl`, and the old revs that they hold."""
+"""Reads `state_history.jsonl`: its identity rows, the old revs that they hold, and the sleep statistics."""
 
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ import msgspec
 from entitykit_ref import jsonl
 from entitykit_ref.identity.reading import read_identity, stored_record
 from entitykit_ref.identity.record import DigitalIdentity, is_rev
+from entitykit_ref.text import trim
 
 BIOGRAPHY_FILENAME = "state_history.jsonl"
 IDENTITY_CHANGED_MARKER = "identity_changed"
@@ -27,8 +29,16 @@ class Row(_Heading):
     at: Any = None
 
 
+class _StateRow(msgspec.Struct):
+    marker: Any = None
+    state: Any = None
+    written_by: Any = None
+    mode: Any = None
+
+
 _HEADINGS = msgspec.json.Decoder(_Heading)
 _ROWS = msgspec.json.Decoder(Row)
+_STATE_ROWS = msgspec.json.Decoder(_StateRow)
 
 
 def identity_rows(home_dir: Path | str) -> Iterator[Row]:
@@ -66,3 +76,27 @@ def identity_at_rev(home_dir: Path | str, rev: int) -> DigitalIdentity:
 
 def _is_identity_row(row: _Heading) -> bool:
     return row.marker == IDENTITY_CHANGED_MARKER and is_rev(row.rev)
+
+
+def life_sleep_stats(home_dir: Path | str) -> dict[str, Any]:
+    """How often the entity slept, from the state rows."""
+    rows = jsonl.newest_first(Path(home_dir, BIOGRAPHY_FILENAME), _STATE_ROWS)
+    counts = Counter(_kind(row) for row in rows if not row.marker)
+    sleeps = {kind: counts[kind] for kind in ("self_elected", "operator", "visit_yields")}
+    slept, transitions = sum(sleeps.values()), counts.total()
+    return {
+        "sleeps": slept,
+        **sleeps,
+        "wakes": counts["wakes"],
+        "transitions": transitions,
+        "sleep_share": slept / transitions if transitions else 0.0,
+    }
+
+
+def _kind(row: _StateRow) -> str | None:
+    state = trim(row.state).lower() if isinstance(row.state, str) else None
+    if state != "asleep":
+        return "wakes" if state == "awake" else None
+    if row.written_by == "self":
+        return "self_elected"
+    return "visit_yields" if row.written_by == "visit-door" or row.mode == "visiting" else "operator"

@@ -5,10 +5,8 @@ from datetime import date, datetime
 from pathlib import Path
 
 from entitykit_ref.identity.biography import BIOGRAPHY_FILENAME, identity_rows
-from entitykit_ref.identity.clock import in_utc
-from entitykit_ref.identity.errors import IdentityInvalid
 from entitykit_ref.identity.reading import read_identity, stored_record
-from entitykit_ref.identity.record import DigitalIdentity, VoiceChoice
+from entitykit_ref.identity.record import DigitalIdentity, IdentityInvalid, VoiceChoice, in_utc
 from entitykit_ref.times import parse_time
 
 _MONTHS = "January February March April May June July August September October November December"

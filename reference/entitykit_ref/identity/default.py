@@ -5,8 +5,7 @@ import hashlib
 from collections.abc import Mapping
 from typing import Any
 
-from entitykit_ref.identity.errors import IdentityInvalid
-from entitykit_ref.identity.record import AvatarChoice, VoiceChoice, voice_from_dict
+from entitykit_ref.identity.record import AvatarChoice, IdentityInvalid, VoiceChoice, voice_from_dict
 from entitykit_ref.text import is_unicode, trim
 
 DEFAULT_STYLE_POOL = (

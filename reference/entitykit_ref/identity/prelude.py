@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from entitykit_ref.identity.cue import identity_change_cue
-from entitykit_ref.identity.errors import IdentityInvalid, IdentityUnreadable
+from entitykit_ref.identity.record import IdentityInvalid, IdentityUnreadable
 
 _CORE = ("header", "values", "purposes", "traits", "limits")
 _CLOSING = "</identity_prelude>"
@@ -25,7 +25,7 @@ def compose_prelude(
 ) -> dict[str, Any]:
     """`{text, sections, refused, warnings}`: the core whole, then the cue, diary and standing as they fit."""
     sections = {name: core[name] for name in _CORE if core.get(name)}
-    remainder = budget - sum(map(_cost, [opening, *sections.values(), _CLOSING]))
+    remainder = budget - sum(_cost(len(text)) for text in [opening, *sections.values(), _CLOSING])
     if remainder < 0:
         refusal = f"#REFUSED the core needs {-remainder} tokens more than the budget of {budget}"
         return {"text": "", "sections": {}, "refused": True, "warnings": [refusal]}
@@ -43,7 +43,7 @@ def compose_prelude(
         kept = _leading_lines(heading, lines, remainder)
         if kept:
             sections[name] = heading + "\n".join(kept)
-            remainder -= _cost(sections[name])
+            remainder -= _cost(len(sections[name]))
         if len(kept) < len(lines):
             warnings.append(f"#FALLBACK {name}: {len(kept)} of {len(lines)} lines fit the budget")
     text = "\n".join([opening, *sections.values(), _CLOSING])
@@ -56,11 +56,7 @@ def visit_identity_since(run_vars: Mapping[str, Any], identity_since: str | None
     return visit.get("identity_since", identity_since) if isinstance(visit, Mapping) else identity_since
 
 
-def _cost(text: str) -> int:
-    return _cost_of_length(len(text))
-
-
-def _cost_of_length(code_points: int) -> int:
+def _cost(code_points: int) -> int:
     return code_points // 4 + 1
 
 
@@ -68,6 +64,6 @@ def _leading_lines(heading: str, lines: Sequence[str], remainder: int) -> Sequen
     length = len(heading) - 1  # The last line has no line feed.
     for count, line in enumerate(lines):
         length += len(line) + 1
-        if _cost_of_length(length) > remainder:
+        if _cost(length) > remainder:
             return lines[:count]
     return lines

@@ -1,12 +1,11 @@
 """Reads `identity.json`: in full, or not at all."""
 
 import json
-import stat
 from pathlib import Path
 from typing import Any, NoReturn
 
-from entitykit_ref.identity.errors import IdentityInvalid, IdentityUnreadable
-from entitykit_ref.identity.record import DigitalIdentity
+from entitykit_ref.files import open_if_there
+from entitykit_ref.identity.record import DigitalIdentity, IdentityInvalid, IdentityUnreadable
 
 IDENTITY_FILENAME = "identity.json"
 IDENTITY_MAX_BYTES = 4096
@@ -16,11 +15,10 @@ def read_identity(home_dir: Path | str) -> DigitalIdentity | None:
     """The home's identity, or None when it has no `identity.json`."""
     path = Path(home_dir, IDENTITY_FILENAME)
     try:
-        try:
-            path.lstat()  # A link that leads nowhere is there, and so is unreadable.
-        except FileNotFoundError:
+        if not (file := open_if_there(path)):
             return None
-        data = _DECODER.decode(_content(path).decode())
+        with file:
+            data = _parse(file.read(IDENTITY_MAX_BYTES + 1))
     except (OSError, ValueError, RecursionError) as error:
         raise IdentityUnreadable(f"{path} cannot be read: {error}") from error
     return stored_record(data, path)
@@ -34,16 +32,12 @@ def stored_record(data: Any, where: object) -> DigitalIdentity:
         raise IdentityUnreadable(f"{where} cannot be read: {error}") from error
 
 
-def _content(path: Path) -> bytes:
-    if not stat.S_ISREG(path.stat().st_mode):
-        raise ValueError("it is not a regular file")
-    with path.open("rb") as file:
-        content = file.read(IDENTITY_MAX_BYTES + 1)
+def _parse(content: bytes) -> Any:
     if len(content) > IDENTITY_MAX_BYTES:
         raise ValueError(f"it is larger than {IDENTITY_MAX_BYTES} bytes")
     if content.startswith(b"\xef\xbb\xbf"):
         raise ValueError("it starts with a byte order mark; save it as UTF-8 without one")
-    return content
+    return _DECODER.decode(content.decode())
 
 
 def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

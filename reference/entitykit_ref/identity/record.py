@@ -1,14 +1,14 @@
-"""The identity record and its bounds."""
+"""The identity record, its bounds, and the two ways in which one is refused."""
 
 import json
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import datetime, timezone
 from typing import Any, TypeGuard
 
-from entitykit_ref.identity.errors import IdentityInvalid
 from entitykit_ref.text import MAX_INTEGER, is_integer, is_number, is_printable
-from entitykit_ref.times import parse_time
+from entitykit_ref.times import parse_time, utc_now
 
 IDENTITY_SCHEMA_VERSION = 1
 AVATAR_SOURCES = ("default", "chosen")
@@ -16,6 +16,21 @@ AVATAR_SOURCES = ("default", "chosen")
 _STYLE = re.compile(r"[a-z][a-z0-9-]{0,63}")
 _COLOR = re.compile(r"#[0-9a-f]{6}")
 _AUTHOR = re.compile(r"operator|default|[^ :]+:[^ :]+")
+
+
+class IdentityInvalid(ValueError):
+    """A value is out of bounds. `field` names it, as in `voice.speed`."""
+
+    def __init__(self, field: str, message: str) -> None:
+        super().__init__(field, message)
+        self.field = field
+
+    def __str__(self) -> str:
+        return ": ".join(self.args)
+
+
+class IdentityUnreadable(ValueError):
+    """A stored identity cannot be read in full. When a field is at fault, `__cause__` names it."""
 
 
 @dataclass(frozen=True)
@@ -40,13 +55,7 @@ class VoiceChoice:
     def to_dict(self) -> dict[str, Any]:
         optional = {"speed": self.speed, "quality_preset": self.quality_preset}
         given = {key: value for key, value in optional.items() if value is not None}
-        return {
-            "provider": self.provider,
-            "model": self.model,
-            "voice": self.voice,
-            **given,
-            "source": self.source,
-        }
+        return {"provider": self.provider, "model": self.model, "voice": self.voice, **given, "source": self.source}
 
 
 @dataclass(frozen=True)
@@ -83,17 +92,21 @@ class DigitalIdentity:
         _require(is_rev(rev), "rev", f"must be an integer from 1 to {MAX_INTEGER}")
         time = parse_time(set_at)
         _require(time and not time.utcoffset(), "set_at", "must be a UTC time such as 2026-11-04T09:00:00+00:00")
-        _require(
-            _is_text(set_by, 128) and _AUTHOR.fullmatch(set_by),
-            "set_by",
-            "must be operator, default, or namespace:name with no space, in at most 128 characters",
-        )
+        _check_text(set_by, "set_by", 128)
+        _require(_AUTHOR.fullmatch(set_by), "set_by", "must be operator, default, or namespace:name with no space")
         _require(voice or set_by == avatar.source == "default", "voice", "may be null only on a recorded default")
         return cls(rev, avatar, voice, set_at, set_by)
 
 
 def is_rev(value: object) -> TypeGuard[int]:
     return is_integer(value) and 1 <= value <= MAX_INTEGER
+
+
+def in_utc(now: datetime | None) -> datetime:
+    """The `now=` argument of the writers and the cue in UTC, or the real clock for None."""
+    now = utc_now() if now is None else now
+    _require(isinstance(now, datetime) and now.utcoffset() is not None, "now", "must be a datetime with an offset")
+    return now.astimezone(timezone.utc)
 
 
 def voice_from_dict(data: Any) -> VoiceChoice:
@@ -123,7 +136,7 @@ def _avatar(data: Any) -> AvatarChoice:
 def _check_version(version: object) -> None:
     message = f"must be the integer {IDENTITY_SCHEMA_VERSION}"
     if is_integer(version) and version > IDENTITY_SCHEMA_VERSION:
-        message = f"{version} is newer than this runtime knows; upgrade AbstractRuntime or entitykit"
+        message = f"{version} is newer than this runtime knows - upgrade AbstractRuntime or entitykit"
     _require(is_integer(version) and version == IDENTITY_SCHEMA_VERSION, "schema_version", message)
 
 
@@ -137,16 +150,9 @@ def _check_keys(
         _require(key in data, prefix + key, "is missing")
 
 
-def _is_text(value: object, limit: int) -> bool:
-    return isinstance(value, str) and 1 <= len(value) <= limit and is_printable(value) and value == value.strip(" ")
-
-
 def _check_text(value: object, field: str, limit: int) -> None:
-    _require(
-        _is_text(value, limit),
-        field,
-        f"must be 1 to {limit} printable characters, with no space at either end",
-    )
+    fits = isinstance(value, str) and 1 <= len(value) <= limit and is_printable(value) and value == value.strip(" ")
+    _require(fits, field, f"must be 1 to {limit} printable characters, with no space at either end")
 
 
 def _require(condition: object, field: str, message: str) -> None:

@@ -1,20 +1,16 @@
 """Writes an identity: under the lock, the row first and then the file."""
 
-import os
-import tempfile
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from entitykit_ref import jsonl
+from entitykit_ref import files, jsonl
 from entitykit_ref.identity.biography import BIOGRAPHY_FILENAME, IDENTITY_CHANGED_MARKER, highest_rev
-from entitykit_ref.identity.clock import in_utc
 from entitykit_ref.identity.default import default_identity
-from entitykit_ref.identity.errors import IdentityInvalid
 from entitykit_ref.identity.reading import IDENTITY_FILENAME, read_identity
-from entitykit_ref.identity.record import AvatarChoice, DigitalIdentity, VoiceChoice
+from entitykit_ref.identity.record import AvatarChoice, DigitalIdentity, IdentityInvalid, VoiceChoice, in_utc
 from entitykit_ref.text import is_unicode, trim
 
 IDENTITY_LOCK_FILENAME = ".identity.lock"
@@ -86,8 +82,11 @@ def _write(
         "at": record.set_at,
         "provenance": provenance,
     }
-    jsonl.append(home / BIOGRAPHY_FILENAME, row)
-    _replace(home / IDENTITY_FILENAME, record.to_json().encode())
+    biography, identity_file = home / BIOGRAPHY_FILENAME, home / IDENTITY_FILENAME
+    files.provide(biography, like=identity_file)
+    files.keep_private(biography, like=identity_file)
+    jsonl.append(biography, row)
+    files.replace(identity_file, record.to_json().encode())
     return record
 
 
@@ -99,33 +98,9 @@ def _note(text: object, field: str) -> str:
 
 @contextmanager
 def _locked(home_dir: Path | str) -> Iterator[Path]:
-    """An `flock` on a newly opened file, so that threads exclude each other as processes do."""
-    import portalocker  # Slow to import, and readers never need it.
-
     home = Path(home_dir)
     if not home.is_dir():
         raise FileNotFoundError(f"{home} is not a directory, and a writer never creates a home")
-    with (home / IDENTITY_LOCK_FILENAME).open("a") as lock:
-        portalocker.lock(lock, portalocker.LOCK_EX)
-        try:
-            yield home
-        finally:
-            portalocker.unlock(lock)
-
-
-def _replace(path: Path, content: bytes) -> None:
-    descriptor, name = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.", suffix=".tmp")
-    try:
-        with os.fdopen(descriptor, "wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(descriptor)
-        Path(name).replace(path)
-    finally:
-        Path(name).unlink(missing_ok=True)
-    with suppress(OSError):  # Not every system can sync a directory.
-        directory = os.open(path.parent, os.O_RDONLY)
-        try:
-            os.fsync(directory)
-        finally:
-            os.close(directory)
+    files.provide(home / IDENTITY_LOCK_FILENAME, like=home / IDENTITY_FILENAME)
+    with files.locked(home / IDENTITY_LOCK_FILENAME):
+        yield home

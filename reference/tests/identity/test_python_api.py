@@ -42,7 +42,7 @@ def test_an_argument_of_the_wrong_kind_is_named(tmp_path, field, value):
 
 def test_a_newer_file_says_to_upgrade(tmp_path):
     (tmp_path / "identity.json").write_text('{"schema_version": 2}')
-    with pytest.raises(IdentityUnreadable, match=r"identity\.json.*is newer than this runtime knows.*upgrade Abs"):
+    with pytest.raises(IdentityUnreadable, match=r"identity\.json.*is newer than this runtime knows .*upgrade Abs"):
         identity.read_identity(tmp_path)
 
 

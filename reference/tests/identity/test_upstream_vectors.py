@@ -12,8 +12,8 @@ from unittest import mock
 
 import pytest
 
-from entitykit_ref import identity
-from entitykit_ref.identity import AvatarChoice, VoiceChoice, writing
+from entitykit_ref import files, identity
+from entitykit_ref.identity import AvatarChoice, VoiceChoice
 
 HERE = Path(__file__).parent
 VECTORS = [json.loads(line) for line in (HERE / "upstream_vectors.jsonl").read_text().splitlines()]
@@ -167,7 +167,7 @@ def write(step, home):
 def perform(step, home):
     match step["op"]:
         case "write" | "record_default" if step.get("fail") == "after_row":
-            with mock.patch.object(writing, "_replace", side_effect=OSError):
+            with mock.patch.object(files, "replace", side_effect=OSError):
                 return write(step, home)
         case "write" | "record_default":
             return write(step, home)

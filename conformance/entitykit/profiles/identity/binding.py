@@ -65,7 +65,7 @@ class Reader:
         return as_dict(self.module.read_identity(Path(home)))
 
     def identity_at_rev(self, home: str, rev: Any) -> Any:
-        with refusing(LookupError, "unknown_rev"):
+        with refusing(LookupError, "unknown_rev"), refusing(OSError, "io_error"):
             return as_dict(self.module.identity_at_rev(Path(home), rev))
 
     def default_identity(self, entity_id: Any, gateway_default_voice: Any) -> Any:
@@ -95,10 +95,12 @@ class Reader:
             return as_dict(self.module.identity_fingerprint(manifest, book_head=book_head))
 
     def identity_change_cue(self, home: str, since: Any, now: str) -> Any:
-        return self.module.identity_change_cue(Path(home), since=since, now=parse_time(now))
+        with refusing(OSError, "io_error"):
+            return self.module.identity_change_cue(Path(home), since=since, now=parse_time(now))
 
     def life_sleep_stats(self, home: str) -> Any:
-        return self.module.life_sleep_stats(Path(home))
+        with refusing(OSError, "io_error"):
+            return self.module.life_sleep_stats(Path(home))
 
     def compose_prelude(self, home: str | None, now: str, **parts: Any) -> Any:
         return self.module.compose_prelude(home_dir=home and Path(home), now=parse_time(now), **parts)

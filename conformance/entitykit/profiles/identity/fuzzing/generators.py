@@ -129,6 +129,8 @@ def histories(draw: st.DrawFn, strict: bool) -> Step:
         if current and draw(st.booleans()):
             field, value = draw(st.sampled_from([("voice.source", "default"), ("voice.speed", 2), ("set_by", "a:b")]))
             record = {**changed(current, field, value), "rev": rev}
+        if not strict:  # ID-CUE-SOURCE is a SHOULD.
+            record = changed(record, "voice.source", "chosen")
         row = {"marker": "identity_changed", "rev": rev, "from": current, "to": {} if mishap == "bad row" else record}
         row |= {"at": record["set_at"], "cause": draw(st.sampled_from(["chosen", "a\u2028b"]))}
         lines += [{"json": row}, draw(st.sampled_from(["\n", "\r\n"]))]
