@@ -4,6 +4,7 @@ import dataclasses
 import json
 import os
 import pickle
+import subprocess
 import sys
 import unicodedata
 from datetime import datetime, timedelta, timezone
@@ -86,3 +87,15 @@ def test_the_fixed_tables_agree_with_unicode_on_every_assigned_code_point():
     assert [each for each in assigned if is_printable(each) != each.isprintable()] == []
     assert "".join(filter(str.isspace, characters)) == WHITESPACE
     assert sum(not is_printable(each) for each in characters if ord(each) & 0xFFFE == 0xFFFE) == 34
+
+
+def test_the_track_records_names_are_here_too_and_load_on_first_use():
+    script = """
+import sys
+from entitykit_ref.identity import *
+assert "entitykit_ref.track_record" not in sys.modules and "compute_reputation" not in dir()
+from entitykit_ref.identity import TrackRecordError, compute_reputation
+from entitykit_ref import identity, track_record
+assert compute_reputation is track_record.compute_reputation and not hasattr(identity, "render_summon_prelude")
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)
