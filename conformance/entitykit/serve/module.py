@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, reduce
 from operator import or_
 from pathlib import Path
@@ -60,13 +60,17 @@ class Package(ModuleType):
 
 def offer(name: str, profiles: Sequence[str]) -> Offer:
     module = import_user_module(name)
-    ports = dict.fromkeys(PROFILES, module)
-    if hasattr(module, "__path__"):
-        package = Package(module)
-        for wanted in filter(ports.get, profiles):
-            ports[wanted] = package
-            PROFILES[wanted].port(package)  # Imports the submodules with its functions, where its constants may be.
-    return reduce(or_, (PROFILES[profile].port(port) or Offer() for profile, port in ports.items()))
+    exported = _offer_of(module, PROFILES)
+    if not hasattr(module, "__path__"):
+        return exported
+    package, wanted = Package(module), [profile for profile in PROFILES if profile in profiles]
+    _offer_of(package, wanted)  # Imports the submodules with the functions, where the constants may be too.
+    found = _offer_of(package, wanted)
+    return Offer(exported.profiles, exported.methods) | found
+
+
+def _offer_of(module: ModuleType, profiles: Iterable[str]) -> Offer:
+    return reduce(or_, (PROFILES[profile].port(module) or Offer() for profile in profiles), Offer())
 
 
 def main() -> None:

@@ -41,8 +41,9 @@ def test_any_submodule_that_defines_a_name_is_found_and_no_other_runs(check):
     answers = [name for name in track_record.__all__ if name.startswith(("entity_", "session_", "compute_"))]
     choices = "class AvatarChoice(source.AvatarChoice): pass\nclass VoiceChoice(source.VoiceChoice): pass\n"
     files = {
+        "__init__.py": READER + "del write_identity, record_default_identity, AvatarChoice, VoiceChoice",
         "deep/__init__.py": "",
-        "deep/writer.py": defining(identity, "read_identity", "write_identity", "record_default_identity") + choices,
+        "deep/writer.py": defining(identity, "write_identity", "record_default_identity") + choices,
         "answers.py": defining(track_record, *answers) + "SIGNALS = source.SIGNALS",
         "daemon.py": NEVER_RUN + "SIGNALS = ()\nfrom port.deep.writer import write_identity",
         "__main__.py": NEVER_RUN + SLEEP,
