@@ -6,7 +6,7 @@ from functools import partial
 import pytest
 
 from entitykit_ref.blocks import Holder, Lifecycle, VersionStore, content_hash, identity_propose
-from entitykit_ref.blocks.change import Change
+from entitykit_ref.blocks.lifecycle import Change
 
 HOLDER = Holder("agent", "customer", None)
 CALLER = {"caller_agent_id": "agent"}

@@ -1,13 +1,19 @@
-"""The child's configuration, made from the parent's."""
+"""What a child gets of its parent's: the configuration and, if it is deep, the payload."""
 
+import errno
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from entitykit_ref.avatar.answers import Refused, error
-from entitykit_ref.avatar.documents import Document, read_document
+from entitykit_ref.avatar.files import Document, read_document, share_like
 
 INIT_FILE = "init.json"
 PSYCHE_FILE = "settings/psyche.json"
+PAYLOAD = ("system", "knowledge", "exports", "combo.json")
+BRIEF_FILE = "system/brief.md"
 
 _PSYCHE_TEXTS = ("base_prompt", "covenant")
 _PARENTS_TEXTS = ("lingtai", "principle", "procedures", "substrate", "brief", "comment", *_PSYCHE_TEXTS)
@@ -15,11 +21,9 @@ _NOT_INHERITED = {"addons", *_PARENTS_TEXTS, *(f"{text}_file" for text in _PAREN
 
 
 def child_init(parent: Path, name: str, *, deep: bool) -> Document:
-    inherited = _read(parent / INIT_FILE)
-    if inherited is None:
-        raise Refused(error("parent_missing", f"the parent has no {INIT_FILE}"))
+    inherited = read_document(parent / INIT_FILE)
     if not isinstance(inherited.get("manifest"), dict):
-        raise _unreadable(f"failed to read the parent's {INIT_FILE}: it has no `manifest` object")
+        raise ValueError(f"{INIT_FILE} has no `manifest` object")
     init = {key: value for key, value in inherited.items() if key not in _NOT_INHERITED}
     init["lingtai"] = ""
     init["manifest"] |= {"agent_name": name, "admin": {}}
@@ -33,7 +37,9 @@ def child_init(parent: Path, name: str, *, deep: bool) -> Document:
 
 
 def child_psyche(parent: Path, comment: str) -> Document:
-    inherited = _read(parent / PSYCHE_FILE) or {}
+    inherited = {}
+    with suppress(FileNotFoundError):
+        inherited = read_document(parent / PSYCHE_FILE)
     psyche = {"schema_version": 1, "comment": comment}
     for text in _PSYCHE_TEXTS:
         psyche[text] = inherited.get(text)
@@ -47,7 +53,7 @@ def _use_default_preset(manifest: Document, parent: Path) -> None:
         return
     for key in preset.keys() & {"default", "active", "allowed"}:
         preset[key] = _anchored(preset[key], parent)
-    if preset.get("default"):
+    if isinstance(preset.get("default"), str) and preset["default"]:
         preset["active"] = preset["default"]
         # These two came from the preset that was active.
         manifest.pop("llm", None)
@@ -62,14 +68,35 @@ def _anchored(value: Any, parent: Path) -> Any:
     return str(parent / value) if relative else value
 
 
-def _read(path: Path) -> Document | None:
+def copy_payload(parent: Path, child: Path) -> list[str]:
+    """Links become plain copies. Returns what is left out: a special file, or a link out, nowhere or in a circle."""
+    home = parent.resolve()
+
+    def copy(entry: Path, ancestors: tuple[Path, ...]) -> Iterator[str]:
+        if entry == Path(BRIEF_FILE):
+            return
+        source = _resolved(home / entry)
+        if not source or not source.is_relative_to(home) or source in ancestors:
+            yield str(entry)
+            return
+        if source.is_file():
+            shutil.copyfile(source, child / entry)
+        else:
+            (child / entry).mkdir()
+            for member in sorted(source.iterdir()):
+                yield from copy(entry / member.name, (*ancestors, source))
+        share_like(child / entry, source, ancestors[-1])
+
+    parts = sorted(path.relative_to(home) for path in home.iterdir() if path.name in PAYLOAD)
+    return [left_out for part in parts for left_out in copy(part, (home,))]
+
+
+def _resolved(path: Path) -> Path | None:
+    """None for what is neither a file nor a folder. A failure to look is raised."""
     try:
-        return read_document(path)
-    except FileNotFoundError:
+        source = Path(os.path.realpath(path, strict=True))
+    except OSError as problem:
+        if problem.errno not in (errno.ENOENT, errno.ENOTDIR, errno.ELOOP):
+            raise
         return None
-    except (OSError, ValueError) as problem:
-        raise _unreadable(f"failed to read the parent's {path.name}: {problem}") from None
-
-
-def _unreadable(message: str) -> Refused:
-    return Refused(error("parent_unreadable", message))
+    return source if source.is_file() or source.is_dir() else None

@@ -2,18 +2,62 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime, timezone
 from typing import NamedTuple
+from uuid import uuid4
 
-from entitykit_ref.blocks import events
-from entitykit_ref.blocks.change import Change
-from entitykit_ref.blocks.checks import check_caller, check_consenter, check_key, check_text
-from entitykit_ref.blocks.errors import BlockRefused
-from entitykit_ref.blocks.keys import needs_consent
-from entitykit_ref.blocks.store import VersionStore
-from entitykit_ref.blocks.version import Holder, Status, Version
+from entitykit_ref.blocks.store import Table, VersionStore
+from entitykit_ref.blocks.version import KEY_LIST, TIERS, BlockRefused, Holder, Status, Version, content_hash
+from entitykit_ref.text import is_unicode
 from entitykit_ref.times import utc_now
+
+CONSENT_TIER = 1
+PREVIEW_LENGTH = 120
+
+
+class Event(NamedTuple):
+    name: str
+    data: dict[str, object]
+
+
+@dataclass
+class Change:
+    """The moves that one write makes inside its transaction."""
+
+    table: Table
+    now: str
+    events: list[Event] = field(default_factory=list)
+
+    def add(self, holder: Holder, block_key: str, content: str, status: Status, **credits: str | None) -> Version:
+        """A child of the active version. If it is active itself, it takes its parent's place."""
+        parent = self.table.active(holder, block_key)
+        if parent and status == "active":
+            self.move(parent, "superseded")
+        version = Version(
+            version_id=str(uuid4()),
+            **holder._asdict(),
+            block_key=block_key,
+            content=content,
+            content_hash=content_hash(content),
+            parent_version_id=parent.version_id if parent else None,
+            status=status,
+            date_created=self.now,
+            date_updated=self.now,
+            **credits,
+        )
+        self.table.insert(version)
+        return version
+
+    def move(self, version: Version, status: Status) -> Version:
+        moved = version._replace(status=status, date_updated=self.now)
+        self.table.update(moved)
+        return moved
+
+    def announce(self, name: str, version: Version, **details: object) -> None:
+        """The event is sent once the transaction is committed."""
+        common = {field: getattr(version, field) for field in ("agent_id", "version_id", "block_key", "user_id")}
+        self.events.append(Event(name, common | details))
 
 
 class Proposal(NamedTuple):
@@ -25,7 +69,7 @@ class Proposal(NamedTuple):
 @dataclass(frozen=True)
 class Lifecycle:
     store: VersionStore
-    listener: Callable[[events.Event], object] | None = None
+    listener: Callable[[Event], object] | None = None
     clock: Callable[[], datetime] = utc_now
 
     def seed_active(self, holder: Holder, block_key: str, content: str) -> Version:
@@ -49,17 +93,18 @@ class Lifecycle:
         check_caller(holder, caller_agent_id)
         check_key(block_key)
         check_text(content)
-        if rationale is not None:
-            check_text(rationale)
+        check_text("" if rationale is None else rationale)
         with self._change() as change:
             active = change.table.active(holder, block_key)
             if active and active.content == content:
                 return Proposal(active, is_new=False)
-            status: Status = "proposed" if needs_consent(block_key) else "active"
-            version = change.add(
-                holder, block_key, content, status, rationale=rationale, proposer_agent_id=proposer_agent_id
-            )
-            change.events.append(events.proposed(version) if status == "proposed" else events.applied(version))
+            credits = {"rationale": rationale, "proposer_agent_id": proposer_agent_id}
+            if TIERS[block_key] == CONSENT_TIER:
+                version = change.add(holder, block_key, content, "proposed", **credits)
+                change.announce("identity_proposed", version, rationale_preview=(rationale or "")[:PREVIEW_LENGTH])
+            else:
+                version = change.add(holder, block_key, content, "active", **credits)
+                change.announce("identity_applied", version, auto_applied=True)
             return Proposal(version, is_new=True)
 
     def consent(
@@ -77,7 +122,8 @@ class Lifecycle:
                     raise BlockRefused("out_of_date", "the block has changed since this was proposed; reject it")
                 change.move(active, "superseded")
             version = change.move(proposal._replace(consenter_user_id=consenter_user_id), "active")
-            change.events += [events.consented(version), events.applied(version)]
+            change.announce("identity_consented", version, user_id=consenter_user_id)
+            change.announce("identity_applied", version, auto_applied=False)
             return version
 
     def reject(self, holder: Holder, version_id: str, *, caller_agent_id: str) -> Version | None:
@@ -120,5 +166,25 @@ def _restore(change: Change, target: Version | None, consenter_user_id: str) -> 
         return None
     credits = {"rationale": f"rollback to {target.version_id}", "consenter_user_id": consenter_user_id}
     copy = change.add(target.holder, target.block_key, target.content, "active", **credits)
-    change.events.append(events.restored(copy, target))
+    change.announce("identity_restored", copy, target_version_id=target.version_id)
     return copy
+
+
+def check_caller(holder: Holder, caller_agent_id: str) -> None:
+    if caller_agent_id != holder.agent_id:
+        raise BlockRefused("access_denied", f"only the agent {holder.agent_id} may change its blocks")
+
+
+def check_key(block_key: str) -> None:
+    if block_key not in TIERS:
+        raise BlockRefused("unknown_block", f"the key {block_key!r} is none of {KEY_LIST}")
+
+
+def check_text(text: str) -> None:
+    if not is_unicode(text) or "\0" in text:
+        raise BlockRefused("bad_text", "content and rationale must be text with no U+0000 and no lone surrogate")
+
+
+def check_consenter(holder: Holder, consenter_user_id: str) -> None:
+    if consenter_user_id in (None, holder.agent_id):
+        raise BlockRefused("bad_consenter", "the consenter must be a user, and not the agent itself")

@@ -3,10 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from entitykit_ref.blocks.errors import BlockRefused
-from entitykit_ref.blocks.keys import KEY_LIST, TIERS
 from entitykit_ref.blocks.lifecycle import Lifecycle
-from entitykit_ref.blocks.version import Holder
+from entitykit_ref.blocks.version import KEY_LIST, TIERS, BlockRefused, Holder
 
 _ARGUMENTS = ("block_key", "content", "rationale")
 

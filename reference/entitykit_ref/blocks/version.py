@@ -1,9 +1,12 @@
-"""One version of one block."""
+"""The blocks, a version of one, and how a call is refused."""
 
 import hashlib
 from typing import Literal, NamedTuple
 
 Status = Literal["proposed", "active", "superseded", "rejected"]
+
+TIERS = {"personality": 1, "reinforcement": 2, "anti_sycophant": 1, "self_improvement": 2, "presence": 1}
+KEY_LIST = ", ".join(TIERS)
 
 
 class Holder(NamedTuple):
@@ -37,3 +40,14 @@ class Version(NamedTuple):
 
 def content_hash(content: str) -> str:
     return hashlib.sha256(content.encode()).hexdigest()
+
+
+class BlockRefused(ValueError):
+    """Nothing was changed. `code` is one of the spec's refusals, such as `out_of_date`."""
+
+    def __init__(self, code: str, message: str) -> None:
+        super().__init__(code, message)
+        self.code = code
+
+    def __str__(self) -> str:
+        return ": ".join(self.args)

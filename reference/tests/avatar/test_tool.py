@@ -1,11 +1,14 @@
 """What the conformance suite cannot see of the avatar tool: its Python interface, and whole ranges of input."""
 
 import json
+import os
 import re
+import stat
 import sys
 import time
 from dataclasses import replace
 from pathlib import Path
+from unittest import mock
 
 import psutil
 import pytest
@@ -90,6 +93,66 @@ def test_a_relative_parent_still_gets_a_sibling(host, monkeypatch, spelling):
     monkeypatch.chdir(host.parent)
     answer = spawn(replace(host, parent=Path(spelling)), dry_run=True)
     assert answer["preview"]["working_dir"] == str(host.parent.parent / "kid")
+
+
+def mode(path):
+    return stat.S_IMODE(path.stat().st_mode)
+
+
+@pytest.fixture
+def kid(host):
+    return host.parent.with_name("kid")
+
+
+@pytest.fixture
+def shared_with_a_group(host):
+    host.parent.chmod(0o750)
+    (host.parent / "init.json").chmod(0o640)
+
+
+@pytest.mark.usefixtures("shared_with_a_group")
+def test_a_child_is_shared_with_its_parents_group(host, kid):
+    group = 4242 if os.geteuid() == 0 else max(os.getgroups(), default=os.getegid())
+    for path in (host.parent, host.parent / "init.json"):
+        os.chown(path, -1, group)
+    spawn(host)
+    made = [kid, kid / "init.json", kid / ".prompt", host.parent / "delegates/ledger.jsonl"]
+    assert [(mode(path), path.stat().st_gid) for path in made] == [(0o750, group), *[(0o640, group)] * 3]
+
+
+@pytest.mark.usefixtures("shared_with_a_group")
+def test_a_group_that_cannot_be_kept_gets_nothing(host, kid):
+    with mock.patch("os.chown", side_effect=PermissionError):
+        assert spawn(host)["status"] == "ok"
+    assert (mode(kid), mode(kid / "init.json")) == (0o700, 0o600)
+
+
+def test_a_failed_launch_frees_the_name(host):
+    assert spawn(replace(host, command=["/nowhere"]))["code"] == "spawn_failed"
+    assert spawn(host)["status"] == "ok"
+
+
+def test_an_error_in_the_copy_fails_the_spawn_and_costs_the_parent_nothing(host, kid):
+    (host.parent / "combo.json").write_text("{}")
+    with mock.patch("shutil.copyfile", side_effect=OSError("No space left on device")):
+        assert "No space left" in spawn(host, type="deep")["error"]
+    assert not kid.exists() and (host.parent / "combo.json").read_text() == "{}"
+
+
+def test_a_circle_of_links_does_not_hide_a_link_that_leads_out(host, kid, tmp_path):
+    (tmp_path / "key").write_text("secret")
+    (host.parent / "circle").symlink_to("circle")
+    (host.parent / "out").symlink_to(tmp_path)
+    (host.parent / "combo.json").symlink_to("circle/../out/key")
+    assert "combo.json" in spawn(host, type="deep")["warning"]
+    assert not (kid / "combo.json").exists()
+
+
+@pytest.mark.parametrize("number", ["0.12345678901234567890123", "1e400", "1" + "0" * 30 + "1"])
+def test_a_number_keeps_its_digits(host, kid, number):
+    (host.parent / "init.json").write_text(f'{{"manifest": {{}}, "n": {number}}}')
+    spawn(host)
+    assert number in (kid / "init.json").read_text()
 
 
 def test_a_child_that_ends_later_leaves_no_zombie(host):

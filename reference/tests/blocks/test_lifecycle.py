@@ -1,9 +1,14 @@
 """What a Python caller can see of the reference, and a case cannot."""
 
+import multiprocessing
 import pickle
 import sqlite3
+import threading
+import time
 from contextlib import closing
 from datetime import datetime, timedelta, timezone
+from pathlib import Path
+from uuid import uuid4
 
 import pytest
 
@@ -82,6 +87,58 @@ def test_the_database_itself_refuses_a_second_active_version_with_null_ids(store
 def test_content_that_is_no_text_is_refused(store, content):
     with pytest.raises(BlockRefused, match="bad_text"):
         Lifecycle(store).seed_active(HOLDER, "presence", content)
+
+
+@pytest.mark.parametrize("bad", [7, b"user", uuid4(), "\ud800"], ids=["number", "bytes", "uuid", "surrogate"])
+def test_an_id_that_would_not_come_back_unchanged_is_refused(store, bad):
+    lifecycle = Lifecycle(store)
+    seeded = lifecycle.seed_active(HOLDER, "presence", "calm")
+    with pytest.raises(BlockRefused, match="bad_text"):
+        lifecycle.seed_active(HOLDER._replace(user_id=bad), "presence", "calm")
+    with pytest.raises(BlockRefused, match="bad_text"):
+        lifecycle.rollback(HOLDER, seeded.version_id, consenter_user_id=bad, caller_agent_id="agent")
+    assert store.find_versions_for_block(HOLDER, "presence") == [seeded]
+
+
+def test_a_store_of_0_2_0_opens_whole(path):
+    with closing(sqlite3.connect(path)) as connection:
+        connection.executescript(Path(__file__).with_name("store-0.2.0.sql").read_text("utf-8"))
+    store = VersionStore(path)
+    (pending,) = store.find_pending("agent", None)
+    Lifecycle(store).consent(HOLDER, pending.version_id, consenter_user_id="user", caller_agent_id="agent")
+    history = [(version.content, version.status) for version in store.find_versions_for_block(HOLDER, "presence")]
+    assert history == [("warm é", "active"), ("calm", "superseded")]
+
+
+def test_a_store_stays_where_it_was_opened(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    store = VersionStore(Path("blocks.sqlite3"))
+    (tmp_path / "elsewhere").mkdir()
+    monkeypatch.chdir("elsewhere")
+    seeded = Lifecycle(store).seed_active(HOLDER, "presence", "calm")
+    assert VersionStore(tmp_path / "blocks.sqlite3").resolve_active(HOLDER, "presence") == seeded
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_process_forked_during_a_write_can_write(store, monkeypatch):
+    monkeypatch.setattr("entitykit_ref.blocks.store.LOCK_WAIT_SECONDS", 5)
+    writing = threading.Event()
+
+    def slow_clock():
+        writing.set()
+        time.sleep(0.2)
+        return datetime.now(timezone.utc)
+
+    thread = threading.Thread(target=Lifecycle(store, clock=slow_clock).seed_active, args=(HOLDER, "presence", "a"))
+    thread.start()
+    writing.wait()
+    fork = multiprocessing.get_context("fork")
+    child = fork.Process(target=Lifecycle(store).seed_active, args=(HOLDER, "personality", "b"))
+    child.start()
+    child.join()
+    thread.join()
+    assert child.exitcode == 0
+    assert [store.resolve_active(HOLDER, key).content for key in ("presence", "personality")] == ["a", "b"]
 
 
 def test_a_refusal_names_its_cause_and_crosses_processes(store):

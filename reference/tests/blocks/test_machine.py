@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import Bundle, RuleBasedStateMachine, invariant, multiple, rule
 
 from entitykit_ref.blocks import BlockRefused, Holder, Lifecycle, VersionStore
-from entitykit_ref.blocks.table import Table
+from entitykit_ref.blocks.store import Table
 
 HOLDERS = [Holder("agent", "customer", "user"), Holder("agent", None, None)]
 TIER_1, TIER_2 = "personality", "reinforcement"

@@ -6,7 +6,7 @@ from typing import Any
 
 from entitykit.serve.server import Offer
 from entitykit_ref.avatar import Admission, Host, handle
-from entitykit_ref.avatar.settings import policy_rows
+from entitykit_ref.avatar.policy import policy_rows
 
 CAPABILITIES = ["settings", "stand-ins", "psyche", "admission", "no-rules", "threads"]
 

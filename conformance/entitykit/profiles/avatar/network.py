@@ -40,7 +40,8 @@ def request(home: Path | str, arguments: Any, parent: str = PARENT) -> dict[str,
 
 
 def spawning(reasoning: Any = MISSION, **options: Any) -> dict[str, Any]:
-    return {"action": "spawn", "input": {"name": "kid", **options}, "reasoning": reasoning}
+    given = {"name": "kid", "type": None, "comment": None, "dry_run": None, "confirm": None} | options
+    return {"action": "spawn", "input": given, "reasoning": reasoning}
 
 
 def spawn(trial: Trial, parent: str = PARENT, **options: Any) -> Call:

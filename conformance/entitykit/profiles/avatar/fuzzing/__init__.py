@@ -20,7 +20,7 @@ _AFTER_ADMISSION = ("launch_refused", "outside_network", "already_exists")
 
 def scripts(capabilities: Collection[str], strict: bool) -> st.SearchStrategy[list[Step]]:
     """A script takes one entry of each table, or none. A whole spawn stands alone, as it is too slow to shrink."""
-    quiet, staged = calls.quiet(capabilities, strict), calls.staged(capabilities)
+    quiet, staged = calls.quiet(capabilities, strict), calls.staged(capabilities, strict)
 
     def script(choices: bytes) -> list[Step]:
         remaining = iter(choices)
@@ -41,7 +41,7 @@ def scripts(capabilities: Collection[str], strict: bool) -> st.SearchStrategy[li
 def expectations(step: Step, outcome: Outcome, strict: bool) -> list[Step]:
     answer = outcome["result"]
     expected = _loosened(answer)
-    if answer.get("code") in ("name_invalid", "type_invalid") and _has_wrong_type(step["params"]["arguments"]["input"]):
+    if _may_be_invalid(step["params"]["arguments"].get("input"), answer):
         expected = {"$oneOf": [expected, _INVALID]}
     checked: list[Step] = [{**step, "expect": {"result": expected}}]
     if "pid" in answer:
@@ -68,5 +68,8 @@ def _loosened(answer: dict[str, Any]) -> dict[str, Any]:
     return expected
 
 
-def _has_wrong_type(given: dict[str, Any]) -> bool:
-    return not all(isinstance(given.get(key), str | None) for key in ("name", "type"))
+def _may_be_invalid(given: Any, answer: dict[str, Any]) -> bool:
+    """A strict envelope refuses a spawn with a key left out, or with a `name` or `type` that is no string."""
+    if not isinstance(given, dict) or answer.get("code") == "unknown_action":
+        return False
+    return "${absent}" in given.values() or not all(isinstance(given.get(key), str | None) for key in ("name", "type"))

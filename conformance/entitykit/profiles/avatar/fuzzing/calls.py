@@ -47,13 +47,13 @@ def _reading(action: str) -> dict[str, Any]:
 
 def quiet(capabilities: Collection[str], strict: bool) -> list[Table]:
     """Calls that write nothing, and so can share a network."""
-    tables = [*_envelopes(capabilities, strict), *_names(strict), *_missions()]
+    tables = [*_envelopes(capabilities, strict), *_names(strict), *_missions(strict)]
     return [*tables, _settings(capabilities)] if "settings" in capabilities else tables
 
 
-def staged(capabilities: Collection[str]) -> list[Table]:
+def staged(capabilities: Collection[str], strict: bool) -> list[Table]:
     """Calls that need files of their own."""
-    return [_peers(), _targets(capabilities), _parents(capabilities) + _manuals(capabilities)]
+    return [_peers(strict), _targets(capabilities, strict), _parents(capabilities, strict) + _manuals(capabilities)]
 
 
 def _envelopes(capabilities: Collection[str], strict: bool) -> list[Table]:
@@ -94,12 +94,12 @@ def _names(strict: bool) -> list[Table]:
     return [[_call(spawning(name=name, dry_run=True)) for name in names] for names in (edges, marked)]
 
 
-def _missions() -> list[Table]:
-    pads = ["", " ", "\n", "\x1c", "\x85", "\xa0", "\ufeff", "\u200b"]
+def _missions(strict: bool) -> list[Table]:
+    pads = ["", " ", "\n", "\x85", "\xa0", "\ufeff", "\u200b", *(["\x1c"] if strict else [])]
     measured = [pad + letter * count + pad for pad, letter, count in product(pads, "a😀", (19, 20))]
-    words = ["bar", "check", "debug", "foo", "temp", "test", "tmp", "Test", "CHEC\u212a", "go test"]
-    openings = [f"{word} " for word in words] + [f"test{gap}" for gap in ("ing ", ":", "\t", "\n", "\xa0")]
-    opened = [opening + MISSION for opening in openings]
+    words = ["bar", "check", "debug", "foo", "temp", "test", "tmp", "Test", "go test", "contest", "tes"]
+    words += ["CHEC\u212a"] if strict else []
+    opened = [f"{word} {MISSION}" for word in words]
     return [[_call(spawning(text, dry_run=True)) for text in texts] for texts in (measured, opened)]
 
 
@@ -121,9 +121,10 @@ def _manuals(capabilities: Collection[str]) -> Table:
     return [_on_new_network({MANUAL: text}, _reading("manual"), manual=f"{HOME}/{MANUAL}") for text in texts]
 
 
-def _peers() -> Table:
+def _peers(strict: bool) -> Table:
     """A ledger that names a directory, live or not."""
-    junk = ["", "7\n", "{\n", [{"base64": "/w=="}, "\n"], {"jsonl": [{"name": "kid"}]}]
+    junk: list[Any] = ["", "{\n", {"jsonl": [{"name": "kid"}]}]
+    junk += ["7\n", [{"base64": "/w=="}, "\n"]] if strict else []
     rows = [[_ROW], [{**_ROW, "mission": "a\u2028b"}], [_ROW, {**_ROW, "working_dir": "gone"}], [{**_ROW, "name": "b"}]]
     admins: list[Any] = [None, _ABSENT, {}]
     signs: list[dict[str, Any]] = [{f"{KID}/.agent.json": {"json": {"admin": admin}}} for admin in admins]
@@ -135,9 +136,9 @@ def _peers() -> Table:
     ]
 
 
-def _targets(capabilities: Collection[str]) -> Table:
+def _targets(capabilities: Collection[str], strict: bool) -> Table:
     """A name that is taken, by the host's leave or without it."""
-    ends = ["../outside", "../net-2/kid", "../nowhere", "nowhere", "castor"]
+    ends = ["../outside", "../net-2/kid", "../nowhere", "castor", *(["nowhere"] if strict else [])]
     outside: dict[str, Any] = {
         f"{ROOT}-2/kid": {"dir": []},
         "site/agents/outside": {"dir": []},
@@ -152,7 +153,8 @@ def _targets(capabilities: Collection[str]) -> Table:
     ]
 
 
-def _parents(capabilities: Collection[str]) -> Table:
-    broken = [{f"{PARENT}/init.json": text} for text in (None, "{", "[]", "{}", '{"manifest": []}')]
+def _parents(capabilities: Collection[str], strict: bool) -> Table:
+    texts = [None, "{", *(["[]", "{}", '{"manifest": []}'] if strict else [])]
+    broken = [{f"{PARENT}/init.json": text} for text in texts]
     broken += [{f"{PARENT}/settings/psyche.json": "{"}] if "psyche" in capabilities else []
     return [_on_new_network(files, spawning(dry_run=flag)) for files, flag in product(broken, (False, True))]

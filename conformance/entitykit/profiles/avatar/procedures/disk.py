@@ -27,7 +27,7 @@ def manual_file(trial: Trial) -> None:
         raise Failure(f"`manual` is not the text of {answer['manual_path']}")
 
 
-@procedure("avatar/deep-modes", "Copies keep their permission bits", ["AV-DEEP-MODES"], added="1.0")
+@procedure("avatar/deep-modes", "Copies keep their permission bits", ["AV-DEEP-MODES"], added="1.0", eased="1.2")
 def deep_modes(trial: Trial) -> None:
     """The payload has a script, a private file and a private folder."""
     modes = {"system/run.sh": 0o755, "knowledge/diary.md": 0o600, "knowledge": 0o700}
@@ -39,7 +39,7 @@ def deep_modes(trial: Trial) -> None:
     expect(found, {name: oct(mode) for name, mode in modes.items()}, "the copies have other modes")
 
 
-@procedure("avatar/deep-pipe", "A named pipe is left out", ["AV-DEEP-LINKS"], added="1.0")
+@procedure("avatar/deep-pipe", "A named pipe is left out", ["AV-DEEP-LINKS"], added="1.0", eased="1.2")
 def deep_pipe(trial: Trial) -> None:
     """The payload has a named pipe beside a file. A copy that opens the pipe waits for ever."""
     trial.home.write(network(BOOTS) | {f"{PARENT}/knowledge/a.md": ""})

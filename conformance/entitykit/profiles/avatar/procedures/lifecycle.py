@@ -58,7 +58,14 @@ def _booted(trial: Trial, peer: Peer, child: str) -> Path:
     return trial.home.path / KID
 
 
-@procedure("avatar/boot-slow", "A silent child is left running after 5 s", ["AV-BOOT-SLOW"], added="1.0", waits=True)
+@procedure(
+    "avatar/boot-slow",
+    "A silent child is left running after 5 s",
+    ["AV-BOOT-SLOW"],
+    added="1.0",
+    eased="1.2",
+    waits=True,
+)
 def boot_slow(trial: Trial) -> None:
     """The child writes no heartbeat. The answer must come after 5 s (8 s on a busy machine), and the child live on."""
     trial.home.write(network(f"echo $$ > pid; {_ANSWER_PING}"))
@@ -73,7 +80,9 @@ def boot_slow(trial: Trial) -> None:
     _expect_alive(trial, "after its slow boot")
 
 
-@procedure("avatar/boot-prompt", "The answer follows the boot at once", ["AV-BOOT-OK"], added="1.0", waits=True)
+@procedure(
+    "avatar/boot-prompt", "The answer follows the boot at once", ["AV-BOOT-OK"], added="1.0", eased="1.2", waits=True
+)
 def boot_prompt(trial: Trial) -> None:
     """The child boots after 0.2 s. In one of five tries, the answer must come within 0.5 s of its heartbeat."""
     trial.home.write(network(f"sleep 0.2; {BOOTS}"))
@@ -89,7 +98,7 @@ def boot_prompt(trial: Trial) -> None:
     raise Failure(f"in each of {_TRIES} spawns, the answer came more than 0.5 s after the heartbeat")
 
 
-@procedure("avatar/detached", "The child outlives its parent", ["AV-DETACHED"], added="1.0", waits=True)
+@procedure("avatar/detached", "The child outlives its parent", ["AV-DETACHED"], added="1.0", eased="1.2", waits=True)
 def detached(trial: Trial) -> None:
     """After a spawn the runner kills the adapter and its process group. The child must still run, and log."""
     parent = trial.process(fresh=True)
@@ -104,7 +113,14 @@ def detached(trial: Trial) -> None:
     _expect_alive(trial, "after its parent was killed")
 
 
-@procedure("avatar/parent-exits", "The parent can exit and leave its child", ["AV-DETACHED"], added="1.0", waits=True)
+@procedure(
+    "avatar/parent-exits",
+    "The parent can exit and leave its child",
+    ["AV-DETACHED"],
+    added="1.0",
+    eased="1.2",
+    waits=True,
+)
 def parent_exits(trial: Trial) -> None:
     """After a spawn the runner closes the adapter's stdin. It must exit without waiting for the child, or ending it."""
     parent = trial.process(fresh=True)
@@ -117,14 +133,14 @@ def parent_exits(trial: Trial) -> None:
     _expect_alive(trial, "after its parent had exited")
 
 
-@procedure("avatar/environment", "The child inherits the environment", ["AV-ENVIRONMENT"], added="1.0")
+@procedure("avatar/environment", "The child inherits the environment", ["AV-ENVIRONMENT"], added="1.0", eased="1.2")
 def environment(trial: Trial) -> None:
     """The runner gives each adapter a `TZ`, which the child must have too."""
     kid = _booted(trial, trial.adapter, f'printf %s "$TZ" > zone; {BOOTS}')
     expect((kid / "zone").read_text(), "Pacific/Kiritimati", "the child's `TZ` is not the adapter's")
 
 
-@procedure("avatar/heartbeat-age", "A heartbeat is live for 2 s", ["AV-ACTIVE"], added="1.0")
+@procedure("avatar/heartbeat-age", "A heartbeat is live for 2 s", ["AV-ACTIVE"], added="1.0", eased="1.2")
 def heartbeat_age(trial: Trial) -> None:
     """The runner writes heartbeats of several ages. One that turned 2 s old during the call is not judged."""
     row = {"event": "avatar", "name": "kid", "working_dir": "kid"}

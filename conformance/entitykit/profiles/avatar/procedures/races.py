@@ -59,21 +59,31 @@ def _expect_one_winner(trial: Trial, name: str, answers: list[Any]) -> None:
     expect(launches, 1, "the number of children that were launched under one name is wrong")
 
 
-@procedure("avatar/race-processes", "Racing processes: one wins the name", ["AV-RACE"], added="1.0", waits=True)
+@procedure(
+    "avatar/race-processes", "Racing processes: one wins the name", ["AV-RACE"], added="1.0", eased="1.2", waits=True
+)
 def race_processes(trial: Trial) -> None:
     """Four processes, for two parents, race for each of 48 names, or as many as 3.5 s allow."""
     _race_for_names(trial, _on_processes(trial), _PROCESSES)
 
 
 @procedure(
-    "avatar/race-threads", "Racing threads: one wins the name", ["AV-RACE"], added="1.0", needs=["threads"], waits=True
+    "avatar/race-threads",
+    "Racing threads: one wins the name",
+    ["AV-RACE"],
+    added="1.0",
+    eased="1.2",
+    needs=["threads"],
+    waits=True,
 )
 def race_threads(trial: Trial) -> None:
     """Ten threads, for two parents, race for each of 48 names, or as many as 3.5 s allow."""
     _race_for_names(trial, _on_threads(trial), _THREADS)
 
 
-@procedure("avatar/race-ledger", "Spawns side by side lose no row", ["AV-LEDGER-APPEND"], added="1.0", waits=True)
+@procedure(
+    "avatar/race-ledger", "Spawns side by side lose no row", ["AV-LEDGER-APPEND"], added="1.0", eased="1.2", waits=True
+)
 def race_ledger(trial: Trial) -> None:
     """Four processes spawn different names for one parent at once, eight times over, with long missions."""
     trial.home.write(network(FAILS))

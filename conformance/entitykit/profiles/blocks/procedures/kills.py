@@ -7,12 +7,15 @@ from entitykit.cases.model import procedure
 from entitykit.cases.trial import Call, Failure, Peer, Trial, expect, result_of
 from entitykit.profiles.blocks.procedures.audit import INVARIANTS, audit
 from entitykit.profiles.blocks.scope import TIER_1, TIER_2, Scope, Version, version_in, write
+from entitykit.wire.messages import AdapterTimeout
 
 _KILLS = 6
 _QUEUE = 20
 
 
-@procedure("blocks/kill-in-listener", "An event is sent only after its commit", ["BL-AFTER-COMMIT"], added="1.0")
+@procedure(
+    "blocks/kill-in-listener", "An event is sent only after its commit", ["BL-AFTER-COMMIT"], added="1.0", eased="1.2"
+)
 def kill_in_listener(trial: Trial) -> None:
     """A writer is killed while its listener handles the first event. Another process must then find the change."""
     survivor = trial.adapter
@@ -36,7 +39,10 @@ def _kill_at_first_event(trial: Trial, call: Call, name: str) -> None:
     trial.wait_until(lambda: stall.exists() or writer.has_reply(), f"the first event of `{method}`")
     if not stall.exists():
         writer.result()
-        raise Failure(f"`{method}` answered, and its listener had not created the `stall` file")
+        try:  # A listener that is not awaited gets its event after the answer.
+            trial.wait_until(stall.exists, "the listener")
+        except AdapterTimeout:
+            raise Failure(f"`{method}` answered, and its listener never created the `stall` file") from None
     writer.kill()
 
 

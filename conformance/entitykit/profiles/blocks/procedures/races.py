@@ -1,16 +1,19 @@
 """The pairs of writes that are raced, between processes and between threads."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 
+from entitykit.cases.matching import has, one_of
 from entitykit.cases.model import Case, procedure
-from entitykit.cases.trial import Peer, Trial
+from entitykit.cases.trial import Peer, Trial, expect
 from entitykit.profiles.blocks.procedures.audit import INVARIANTS
 from entitykit.profiles.blocks.procedures.contest import Contest, Pair, Prepare, on_processes, on_threads
 from entitykit.profiles.blocks.scope import TIER_1, TIER_2, Scope, write
 
 _ROUNDS = 20
 _THREAD_ROUNDS = 4
+_NEW_STORES = 5
 _REQUIREMENTS = ["BL-RACE", *INVARIANTS]
 _CONTESTS: list[Contest] = []
 
@@ -89,6 +92,22 @@ def vetoes(peer: Peer, scope: Scope) -> Pair:
     write(peer, scope.seed())
     applied = write(peer, scope.propose("a"))
     return scope.veto(applied), scope.veto(applied)
+
+
+@procedure("blocks/race-first-use", "Processes may find a new store together", ["BL-RACE"], added="1.2")
+def race_first_use(trial: Trial) -> None:
+    """Two processes each seed a scope of their own, at the same moment, in a store that neither has opened."""
+    peers = trial.processes(2)
+    for number in range(_NEW_STORES):
+        trial.home.write({f"store-{number}": {"dir": []}})
+        scopes = [replace(Scope.new(trial, TIER_1), home=str(trial.home.path / f"store-{number}")) for _ in peers]
+        outcomes = on_processes(peers, [scope.seed() for scope in scopes])
+        seeded = has({"content": "base"})
+        allowed = one_of({"result": has({"version": seeded})}, {"error": has({"code": "conflict"})})
+        expect(outcomes, [allowed] * len(peers), "the first write to a new store failed")
+        for scope, outcome, other in zip(scopes, outcomes, reversed(peers), strict=True):
+            expected = seeded if "result" in outcome else None
+            expect(other.call(*scope.active()), expected, "the two processes did not open the same store")
 
 
 @procedure("blocks/race-threads", "Racing threads take turns", _REQUIREMENTS, added="1.0", needs=["threads"])

@@ -1,0 +1,46 @@
+"""JSON documents, and files that are as private as those they were made from."""
+
+import codecs
+import os
+import stat
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+Document = dict[str, Any]
+
+_DOCUMENTS = msgspec.json.Decoder(Document, float_hook=msgspec.Raw)  # Numbers keep all their digits.
+_OPEN_FOLDER = stat.S_IXGRP | stat.S_IXOTH
+
+
+def read_document(path: Path) -> Document:
+    """Raises `ValueError` when the file holds no object, and `FileNotFoundError` only if it is absent."""
+    if path.is_symlink() and not path.exists():
+        raise ValueError(f"{path.name} is a link that leads nowhere")
+    try:
+        return _DOCUMENTS.decode(path.read_bytes().removeprefix(codecs.BOM_UTF8))
+    except (RecursionError, ValueError) as problem:
+        raise ValueError(f"{path.name} holds no JSON object: {problem}") from None
+
+
+def create_like(path: Path, model: Path, parent: Path, content: bytes = b"") -> None:
+    """Make a new file, which at no moment is open to more people than `model`, a file of the parent's."""
+    path.parent.mkdir(exist_ok=True)
+    with open(path, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+        file.write(content)
+    share_like(path, model, parent.resolve(), owner_bits=0o600)
+
+
+def share_like(path: Path, model: Path, mirrored: Path, owner_bits: int = 0) -> None:
+    """Give `path` the group and mode of `model`. The folders above it are as closed as those down to `mirrored`."""
+    status = model.stat()
+    mode = stat.S_IMODE(status.st_mode) & ~stat.S_ISUID | owner_bits
+    guards = (folder for folder in model.resolve().parents if not mirrored.is_relative_to(folder))
+    if any(folder.stat().st_mode & _OPEN_FOLDER != _OPEN_FOLDER for folder in guards):
+        mode &= stat.S_IRWXU
+    try:
+        os.chown(path, -1, status.st_gid)
+    except OSError:  # It keeps another group, for which the bits were not meant.
+        mode &= stat.S_IRWXU
+    path.chmod(mode)
