@@ -11,8 +11,9 @@ pytestmark = pytest.mark.upstream
 
 EXAMPLE = EXAMPLES / "lingtai"
 LOOKUP = {"AV-ACTIVE", "AV-ORDER", "AV-LEDGER-READ"}
-RAISES = {"AV-PARENT", "AV-EXISTS", "AV-RESULT"}
-DEFECTS = {"AV-NAME", "AV-TYPES", "AV-REASONING", "AV-BRIEF", "AV-LEDGER-APPEND"} | LOOKUP | RAISES
+RAISES = {"AV-PARENT-SHAPE", "AV-LEDGER-JUNK", "AV-RESULT", "AV-LEFT-BEHIND"}
+UNTOLD = {"AV-PRIVATE", "AV-DEEP-TOLD", "AV-READ-ERRORS"}
+DEFECTS = {"AV-NAME", "AV-TYPES", "AV-REASONING", "AV-BRIEF", "AV-LEDGER-APPEND"} | LOOKUP
 HARDENING = {"AV-DEEP-LINKS", "AV-PAD", "AV-LEDGER-BREAKS", "AV-NAME-BYTES", "AV-SURROGATE", "AV-BOM"}
 BY_CHANCE = {"AV-RACE", "AV-BOOT-LAST-LOOK"}
 NEWER = {"settings", "stand-ins", "psyche", "admission", "no-rules"}
@@ -30,7 +31,7 @@ def run():
 
 def test_the_baseline_lists_exactly_its_failures(run):
     assert run.code == 0, run.output
-    assert run.blamed("expected_failure") - BY_CHANCE == DEFECTS | HARDENING
+    assert run.blamed("expected_failure") - BY_CHANCE == DEFECTS | HARDENING | RAISES | UNTOLD
 
 
 def test_of_all_bad_names_only_the_trailing_line_feed_passes(run):
