@@ -92,15 +92,15 @@ class Home:
                 case {"dir": _}:
                     path.mkdir()
                 case _:
-                    path.write_bytes(content_bytes(content))
+                    self._put(path, content_bytes(content))
                     if isinstance(content, dict) and content.get("executable"):
                         path.chmod(0o755)
-        self._written = _tree(self.path)
+        self._written = self._tree(self.path)
 
     def differences(self, files: dict[str, Any]) -> Iterator[Difference]:
         for name, expected in files.items():
             path = self.path if name == "." else self._locate(name)
-            found = read(path)
+            found = self._get(path)
             match expected, found:
                 case {"unchanged": True}, _:
                     yield from self._changes(path)
@@ -116,7 +116,7 @@ class Home:
                     yield from differences(ABSENT if expected is None else expected, _shown(found), name)
 
     def _changes(self, top: Path) -> Iterator[Difference]:
-        now = _tree(top)
+        now = self._tree(top)
         for path in sorted({*now, *(path for path in self._written if path.is_relative_to(top))}):
             before, after = self._written.get(path, ABSENT), now.get(path, ABSENT)
             if before != after:
@@ -129,13 +129,18 @@ class Home:
             raise BadCase(f"the path {json.dumps(name)} leads outside the case's directory")
         return path
 
+    def _put(self, path: Path, content: bytes) -> None:
+        path.write_bytes(content)
 
-def _tree(top: Path) -> dict[Path, Any]:
-    found = read(top)
-    tree = {} if found is ABSENT else {top: found}
-    for name in found.get("dir", ()) if isinstance(found, dict) else ():
-        tree.update(_tree(top / name))
-    return tree
+    def _get(self, path: Path) -> Any:
+        return read(path)
+
+    def _tree(self, top: Path) -> dict[Path, Any]:
+        found = self._get(top)
+        tree = {} if found is ABSENT else {top: found}
+        for name in found.get("dir", ()) if isinstance(found, dict) else ():
+            tree.update(self._tree(top / name))
+        return tree
 
 
 def _shown(found: Any) -> Any:

@@ -1,17 +1,30 @@
 """Runs the steps of a data case."""
 
 import re
+from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Protocol
 
+from entitykit.cases.files import Home
 from entitykit.cases.matching import Difference, Pattern, differences, has, of_type, render
 from entitykit.cases.templates import BadCase, MissingPart, Scope
-from entitykit.cases.trial import Failure, Trial
+from entitykit.cases.trial import Failure
 from entitykit.wire.messages import Outcome
 
 Step = Mapping[str, Any]
+
+
+class Scene(Protocol):
+    """Where steps are run: a trial, or a part of one under a variation."""
+
+    events: deque[tuple[str, Any]]
+
+    @property
+    def home(self) -> Home: ...
+
+    def ask(self, method: str, params: dict[str, Any]) -> Outcome: ...
 
 
 @dataclass(frozen=True)
@@ -21,11 +34,11 @@ class Script:
     steps: Iterable[Step]
     values: Mapping[str, Any]
 
-    def __call__(self, trial: Trial) -> None:
-        scope = Scope(self.values, lambda: str(trial.home.path))
+    def __call__(self, scene: Scene) -> None:
+        scope = Scope(self.values, lambda: str(scene.home.path))
         try:
             for step in flatten(self.steps, scope):
-                perform(step, scope, trial)
+                perform(step, scope, scene)
         except MissingPart as missing:
             raise Failure(f"an earlier answer is incomplete: {missing}") from None
         except RecursionError:
@@ -49,17 +62,17 @@ def flatten(steps: Iterable[Step], scope: Scope) -> Iterator[Step]:
         scope.values = scope.values.parents
 
 
-def perform(step: Step, scope: Scope, trial: Trial) -> None:
+def perform(step: Step, scope: Scope, scene: Scene) -> None:
     if "write" in step:
         files = scope.data(step["write"])
-        trial.events.extend((f"(file {name})", content) for name, content in files.items() if content is not None)
-        trial.home.write(files)
+        scene.events.extend((f"(file {name})", content) for name, content in files.items() if content is not None)
+        scene.home.write(files)
     elif "files" in step:
-        if found := list(trial.home.differences(scope.expand(step["files"]))):
+        if found := list(scene.home.differences(scope.expand(step["files"]))):
             raise Failure("the files on disk are wrong", found)
     else:
         try:
-            method, outcome = call(step, scope, trial)
+            method, outcome = call(step, scope, scene)
         except Failure as crash:
             with suppress(BadCase, MissingPart):  # The expected value may build on the answer that never came.
                 crash.differences = [Difference("reply", render(_expected(step, scope)), "a crash")]
@@ -71,10 +84,10 @@ def _expected(step: Step, scope: Scope) -> Any:
     return scope.expand(step["expect"]) if "expect" in step else {"result": of_type("any")}
 
 
-def call(step: Step, scope: Scope, trial: Trial) -> tuple[str, Outcome]:
+def call(step: Step, scope: Scope, scene: Scene) -> tuple[str, Outcome]:
     """Make a step's call and save its result."""
     method = scope.expand(step["call"])
-    outcome = trial.adapter.ask(method, scope.data(step.get("params", {})))
+    outcome = scene.ask(method, scope.data(step.get("params", {})))
     if "save" in step:
         scope.saved[scope.expand(step["save"])] = outcome.get("result")
     return method, outcome

@@ -7,14 +7,16 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from entitykit.cases.files import Home
 from entitykit.cases.matching import Difference, differences, matches, of_type, render
 from entitykit.errors import CannotRun
 from entitykit.wire.connection import Connection
 from entitykit.wire.messages import AdapterTimeout, Outcome, outcome_of
-from entitykit.wire.pool import Pool
+
+if TYPE_CHECKING:
+    from entitykit.wire.pool import Pool
 
 T = TypeVar("T")
 Call = tuple[str, dict[str, Any]]
@@ -138,7 +140,7 @@ class Peer:
 
 
 class Trial:
-    def __init__(self, pool: Pool, profile: str, *, thorough: bool = False) -> None:
+    def __init__(self, pool: "Pool", profile: str, *, thorough: bool = False) -> None:
         self.capabilities = frozenset(pool.greeting.profiles[profile])
         self.events: deque[tuple[str, Any]] = deque(maxlen=_EVENTS_KEPT)
         """The latest calls and writes, for the failure's report."""
@@ -181,6 +183,9 @@ class Trial:
     @property
     def answers(self) -> list[tuple[str, Outcome]]:
         return [answer for peer in self._peers for answer in peer.answers]
+
+    def ask(self, method: str, params: dict[str, Any]) -> Outcome:
+        return self.adapter.ask(method, params)
 
     def process(self, *, fresh: bool = False, launcher: Sequence[str] = ()) -> Peer:
         """One more adapter process. A `fresh` one has served no case before.

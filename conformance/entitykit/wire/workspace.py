@@ -49,7 +49,7 @@ class Workspace:
     def release(self, directory: Path, *, keep: bool = False) -> None:
         self._note_free_space()  # Before this frees some.
         if not keep:
-            _remove(directory)
+            remove_tree(directory)
         if keep or not directory.exists():
             self._directories.discard(directory)
 
@@ -76,7 +76,7 @@ class Workspace:
         with self._guard:
             self._closed = True
         for directory in list(self._directories):
-            _remove(directory)
+            remove_tree(directory)
 
     def _note_free_space(self) -> None:
         disk = os.statvfs(self._root)
@@ -95,7 +95,7 @@ class Workspace:
         return str(self._scratch / "zone")
 
 
-def _remove(directory: Path) -> None:
+def remove_tree(directory: Path) -> None:
     shutil.rmtree(directory, ignore_errors=True)
     if directory.exists():  # Something in it is closed even to its owner.
         with suppress(OSError):
