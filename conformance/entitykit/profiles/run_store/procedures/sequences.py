@@ -6,7 +6,7 @@ from random import Random
 from entitykit.cases.matching import has, matches
 from entitykit.cases.model import procedure
 from entitykit.cases.trial import Call, Peer, Trial, expect
-from entitykit.profiles.run_store.fuzzing.generators import IDS, any_query, any_run
+from entitykit.profiles.run_store.generators import IDS, any_query, any_run
 from entitykit.profiles.run_store.model import COLUMNS, Model, accepted
 from entitykit.profiles.run_store.procedures import blame
 from entitykit.profiles.run_store.records import index, load, opened, save, sorted_ids

@@ -11,8 +11,8 @@ from entitykit.cases.matching import to_json
 from entitykit.cases.steps import Step
 from entitykit.fuzz.recording import exactly
 from entitykit.fuzz.strategies import sources
-from entitykit.profiles.run_store.fuzzing import generators as made
-from entitykit.profiles.run_store.fuzzing.generators import some
+from entitykit.profiles.run_store import generators as made
+from entitykit.profiles.run_store.generators import some
 from entitykit.profiles.run_store.model import accepted
 from entitykit.profiles.run_store.records import PAUSE, Json, moment, record, run
 from entitykit.wire.messages import Outcome
