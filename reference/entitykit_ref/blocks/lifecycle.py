@@ -36,7 +36,9 @@ class Change:
             self.move(parent, "superseded")
         version = Version(
             version_id=str(uuid4()),
-            **holder._asdict(),
+            agent_id=holder.agent_id,
+            customer_id=holder.customer_id,
+            user_id=holder.user_id,
             block_key=block_key,
             content=content,
             content_hash=content_hash(content),
