@@ -4,6 +4,7 @@ import os
 import signal
 import sqlite3
 from collections.abc import Iterator
+from concurrent.futures import BrokenExecutor
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from functools import partial
@@ -34,10 +35,8 @@ class Database:
         if self.path is None:
             return []
         check = partial(_quick_check, self.problems.file)
-        try:
+        with _troubles_of_the_machine(self.path):
             return read_snapshot(self.path, check, check).found
-        except OSError as error:
-            raise CannotRun(f"{self.problems.file} went away while it was being read: {error}") from None
 
 
 def read_database(home: Path, slug: str) -> Database | None:
@@ -54,15 +53,14 @@ def read_database(home: Path, slug: str) -> Database | None:
 
 
 def _read(path: Path) -> Database:
-    try:
+    in_one, in_two = partial(_in_one_transaction, path.name), partial(_in_two_processes, path.name)
+    with _troubles_of_the_machine(path):
         if not path.is_file():
-            raise OSError("it is not a regular file")
-        in_one, in_two = partial(_in_one_transaction, path.name), partial(_in_two_processes, path.name)
+            database = Database(Problems(path.name))
+            database.problems.violation("cannot be read: it is not a regular file")
+            return database
         database = read_snapshot(path, in_two if path.stat().st_size >= TWO_PROCESSES_FROM_BYTES else in_one, in_one)
-        database.path = path
-    except OSError as error:
-        database = Database(Problems(path.name))
-        database.problems.violation(f"cannot be read: {error.strerror or error}")
+    database.path = path
     for cause in database.ledger.damage:
         database.problems.violation(cause)
     if database.runs and not database.ledger.exists and not database.problems.found:
@@ -118,18 +116,36 @@ def _tables(connection: sqlite3.Connection) -> set[str]:
 
 
 @contextmanager
+def _troubles_of_the_machine(path: Path) -> Iterator[None]:
+    """A lock, a permission, a full temporary directory or a killed helper says nothing about the database."""
+    try:
+        yield
+    except (OSError, BrokenExecutor) as error:
+        raise CannotRun(f"cannot read {path} now: {error}") from None
+
+
+@contextmanager
 def _transaction(uri: str, problems: Problems) -> Iterator[sqlite3.Connection]:
+    """Raises `OSError` when the file cannot be opened or locked. Any later error is damage."""
     try:
         connection = sqlite3.connect(uri, uri=True, timeout=BUSY_SECONDS, isolation_level=None)
     except sqlite3.Error as error:
-        raise OSError(str(error)) from None
+        raise OSError(error) from None
     with closing(connection):
+        _begin(connection)
         try:
-            connection.execute("BEGIN")
             yield connection
         except UnicodeDecodeError:  # SQLite's own message quotes bytes that are not UTF-8.
             problems.violation("the file is corrupt: its schema is not text")
         except sqlite3.Error as error:
-            if "is locked" in str(error):
-                raise CannotRun(f"{problems.file} stayed locked for {BUSY_SECONDS} s; try again later") from None
             problems.violation(f"cannot be read in full: {error}")
+
+
+def _begin(connection: sqlite3.Connection) -> None:
+    try:
+        connection.execute("BEGIN")
+        connection.execute("PRAGMA schema_version")  # Takes the read lock, and reads only the header.
+    except sqlite3.OperationalError as error:
+        raise OSError(error) from None
+    except sqlite3.DatabaseError:
+        pass  # The header is damaged, which the first query reports.

@@ -14,9 +14,14 @@ class _Runtime(TypedDict, total=False):
     identity_ref: Any
 
 
+class _Visit(TypedDict, total=False):
+    turn_n: Any
+
+
 class _Vars(TypedDict, total=False):
     _meta: Any
     _runtime: _Runtime
+    _visit: _Visit
 
 
 class RunDocument(msgspec.Struct, Generic[T]):

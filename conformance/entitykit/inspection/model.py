@@ -1,7 +1,11 @@
 """What an inspection finds. `schemas/inspection.json` describes its JSON."""
 
+import io
+import json
 from dataclasses import dataclass
 from typing import Any, Literal
+
+import msgspec
 
 from entitykit.files.reading import FORMAT
 from entitykit.text import shorten
@@ -37,17 +41,18 @@ class Problems:
         self.found.append(Problem("warning", self.file, line, cause))
 
 
-@dataclass(frozen=True)
-class Change:
-    """An identity row of the biography."""
+class Change(msgspec.Struct):
+    """An identity row of the biography. A long life has very many, so the record is kept as JSON."""
 
     line: int
-    landed: bool
+    rev: int
     cause: str
-    record: DigitalIdentity
+    record: str
+    landed: bool = False
+    """Whether the home shows that it did."""
 
     def to_dict(self) -> dict[str, Any]:
-        return {**vars(self), "record": self.record.to_dict()}
+        return {"line": self.line, "landed": self.landed, "cause": self.cause, "record": json.loads(self.record)}
 
 
 @dataclass(frozen=True)
@@ -69,6 +74,13 @@ class Inspection:
 
     def to_dict(self) -> dict[str, Any]:
         return {"format": FORMAT, **{key: _plain(value) for key, value in vars(self).items()}}
+
+    def to_json(self) -> str:
+        """`to_dict` as text, made one row at a time."""
+        text = io.StringIO()
+        json.dump({"format": FORMAT, **vars(self)}, text, indent=2, default=_plain)
+        text.write("\n")
+        return text.getvalue()
 
 
 def _plain(value: Any) -> Any:

@@ -3,27 +3,26 @@
 from typing import Any
 
 from entitykit import __version__
-from entitykit.inspection.view import View, clock, instant, place, voice
+from entitykit.inspection.view import NO_MANIFEST, ROWS, View, clock, instant, place, voice
 from entitykit.text import pages, plural
 
-ROWS = 200
+FIRST_MEETINGS = 20
 
 
 def render(view: View) -> str:
     helpers = {"clock": clock, "place": place, "plural": plural, "voice": voice}
-    timeline = _timeline(view)
-    return pages.render(
-        "inspection.html", view=view, timeline=timeline, limit=ROWS, version=__version__, **view.data, **helpers
-    )
+    extras = {"timeline": _timeline(view), "limit": ROWS, "no_manifest": NO_MANIFEST, "version": __version__}
+    return pages.render("inspection.html", view=view, **extras, **view.data, **helpers)
 
 
 def _timeline(view: View) -> list[dict[str, Any]]:
-    """Changes of identity, first meetings and the latest outcomes, newest first."""
+    """Changes, first meetings and outcomes, newest first. Each has its own limit, so none crowds another out."""
     data = view.data
     outcomes = data["track_record"]["recent_outcomes"] if data["track_record"] else []
+    newcomers = sorted(view.everyone, key=lambda each: instant(each["first_seen"]))[-FIRST_MEETINGS:]
     moments = [
         *({"at": change["record"]["set_at"], "change": change} for change in data["history"]),
-        *({"at": each["first_seen"], "met": each} for each in view.everyone),
+        *({"at": each["first_seen"], "met": each} for each in newcomers),
         *({"at": outcome["at"], "outcome": outcome} for outcome in outcomes),
     ]
     return sorted(moments, key=lambda moment: instant(moment["at"]))[::-1]

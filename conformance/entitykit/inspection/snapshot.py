@@ -27,9 +27,15 @@ def read_snapshot(path: Path, read: Callable[[str], T], read_in_one_transaction:
     path = path.resolve()
     before = _files(path)
     time.sleep(_CLOCK_TICK)
-    with _untouched(path, before) as uri:
-        found = read(uri)
-    return found if _files(path) == before else read_in_one_transaction(f"{path.as_uri()}?mode=ro")
+    try:
+        with _untouched(path, before) as uri:
+            found = read(uri)
+        if _files(path) == before:
+            return found
+    except OSError:
+        if _files(path) == before:
+            raise
+    return read_in_one_transaction(f"{path.as_uri()}?mode=ro")
 
 
 @contextmanager

@@ -10,7 +10,7 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from entitykit.inspection.view import View, clock, place, voice
+from entitykit.inspection.view import NO_MANIFEST, View, clock, place, voice
 from entitykit.text import plural
 
 ROWS = 15
@@ -31,13 +31,18 @@ def show(view: View) -> None:
     console.print(Text.assemble((view.title, "bold"), ": ", conclusion))
     _identity(console, view)
     if data["history"]:
-        _table(console, "History, newest first (UTC)", [_change(change) for change in reversed(data["history"])])
+        changes = [_change(change) for change in reversed(data["history"])]
+        _table(console, "History, newest first (UTC)", changes, view.change_count)
     if data["track_record"]:
         _track_record(console, view)
+    else:
+        _table(console, "Track record and trust", [(NO_MANIFEST,)])
     if data["acquaintances"]:
         _acquaintances(console, view)
+    else:
+        _table(console, "Acquaintances", [(NO_MANIFEST,)])
     if data["problems"]:
-        _problems(console, data["problems"])
+        _problems(console, view)
         console.print(Text.assemble("\n", conclusion))
 
 
@@ -54,7 +59,7 @@ def _identity(console: Console, view: View) -> None:
         ]
     else:
         rows.append(("Look", view.no_identity))
-    rows += [("Next cue", data["cue"])] if data["cue"] else []
+    rows += [("Latest cue", data["cue"])] if data["cue"] else []
     _table(console, "Identity", [(Text(str(label), "dim"), value) for label, value in rows])
 
 
@@ -67,7 +72,11 @@ def _change(change: Data) -> Sequence[Cell]:
     record = change["record"]
     sound = record["voice"]["voice"] if record["voice"] else "no voice"
     what = Text.assemble(_look(record), f", {sound}, by {record['set_by']}")
-    return f"rev {record['rev']}", clock(record["set_at"]), what if change["landed"] else what + " (never landed)"
+    return (
+        f"rev {record['rev']}",
+        clock(record["set_at"]),
+        what if change["landed"] else what + " (not known to have landed)",
+    )
 
 
 def _track_record(console: Console, view: View) -> None:
@@ -75,8 +84,9 @@ def _track_record(console: Console, view: View) -> None:
     tokens = record["tokens"]
     counts = ", ".join(f"{record[key]:,} {words}" for key, words in _STATES.items())
     totals = [
-        ("Runs", f"{record['runs']:,} in {plural(record['sessions'], 'session')}"),
-        ("Work", counts),
+        ("Work", view.work),
+        ("Of these", counts),
+        ("Sessions", f"{record['sessions']:,}"),
         ("Tokens", f"{tokens['total']:,} ({tokens['input']:,} in, {tokens['output']:,} out)"),
     ]
     caveat = ", without what is damaged" if view.damaged else ""
@@ -102,15 +112,15 @@ def _acquaintances(console: Console, view: View) -> None:
         console.print(f"  not counted: {count:,} x {reason}", style="dim", soft_wrap=True)
 
 
-def _problems(console: Console, problems: list[Data]) -> None:
+def _problems(console: Console, view: View) -> None:
     console.print("\nProblems", style="bold")
-    for problem in problems[:ROWS]:
+    for problem in view.data["problems"][:ROWS]:
         severity = (problem["severity"], "red" if problem["severity"] == "violation" else "yellow")
         console.print(Text.assemble(f"  {place(problem)}: ", severity, f": {problem['cause']}"), soft_wrap=True)
-    _more(console, len(problems))
+    _more(console, view.problem_count)
 
 
-def _table(console: Console, heading: str, rows: Sequence[Sequence[Cell]]) -> None:
+def _table(console: Console, heading: str, rows: Sequence[Sequence[Cell]], total: int = 0) -> None:
     console.print(f"\n{heading}", style="bold")
     if rows:
         table = Table.grid(padding=(0, 2))
@@ -119,7 +129,7 @@ def _table(console: Console, heading: str, rows: Sequence[Sequence[Cell]]) -> No
         for row in rows[:ROWS]:
             table.add_row(*row)
         console.print(Padding(table, (0, 0, 0, 2), expand=False))
-    _more(console, len(rows))
+    _more(console, total or len(rows))
 
 
 def _more(console: Console, count: int) -> None:

@@ -1,6 +1,6 @@
 """An inspection as people see it. The terminal and the page both show this, and all its text is safe to show."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timezone
 from typing import Any
 
@@ -8,17 +8,24 @@ from entitykit.inspection.model import Inspection
 from entitykit.text import plural, shorten, visible
 from entitykit_ref.identity import IDENTITY_FILENAME
 from entitykit_ref.times import parse_time
+from entitykit_ref.track_record import TASK_INBOX_KIND, WORK_ORDER_KIND
 
+ROWS = 200
+"""The most that any view shows of one list."""
+NO_MANIFEST = "Unknown until manifest.json is mended: see the problems."
 _TEXT_LIMIT = 300
 
 
 @dataclass(frozen=True)
 class View:
     data: dict[str, Any]
-    """The inspection's JSON."""
+    """The inspection's JSON, with only the last changes and the first problems."""
+    change_count: int
+    problem_count: int
     title: str
     conclusion: str
     damaged: bool
+    no_identity: str
 
     @property
     def kinds(self) -> list[tuple[str, dict[str, Any]]]:
@@ -32,20 +39,32 @@ class View:
         return sorted(met["entities"] + met["humans"], key=lambda each: -each["interactions"]) if met else []
 
     @property
-    def no_identity(self) -> str:
-        damaged = any(problem["file"] == IDENTITY_FILENAME for problem in self.data["problems"])
-        return "unknown: see the problems" if damaged else "none recorded yet"
+    def work(self) -> str:
+        """What the successes, the failures and the rest add up to."""
+        record = self.data["track_record"]
+        pieces = [plural(record["runs"], "run")]
+        for kind, noun in ((TASK_INBOX_KIND, "finished task"), (WORK_ORDER_KIND, "work order")):
+            counts = record["by_task_kind"].get(kind)
+            if counts and (count := counts["successes"] + counts["failures"]) and not counts["runs"]:
+                pieces.append(plural(count, noun))
+        return ", ".join(pieces)
 
 
 def view_of(inspection: Inspection) -> View:
-    data = _shown(inspection.to_dict())
+    data = _shown(
+        replace(inspection, history=inspection.history[-ROWS:], problems=inspection.problems[:ROWS]).to_dict()
+    )
+    unknown = any(problem.file == IDENTITY_FILENAME for problem in inspection.problems)
     violations, warnings = inspection.violations, len(inspection.problems) - inspection.violations
     conclusion = plural(violations, "violation") if violations else "no violation"
     return View(
         data=data,
+        change_count=len(inspection.history),
+        problem_count=len(inspection.problems),
         title=data["acquaintances"]["subject"] if data["acquaintances"] else data["home"],
         conclusion=f"{conclusion}, {plural(warnings, 'warning')}" if warnings else conclusion,
         damaged=violations > 0,
+        no_identity="unknown: see the problems" if unknown else "none recorded yet",
     )
 
 

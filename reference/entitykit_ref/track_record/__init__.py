@@ -13,8 +13,13 @@ from entitykit_ref.track_record.answers import (
     session_acquaintances,
     session_track_record,
 )
-from entitykit_ref.track_record.errors import TrackRecordError
-from entitykit_ref.track_record.inbox import TASK_INBOX_KIND, read_task_events
+from entitykit_ref.track_record.files import (
+    TASK_INBOX_KIND,
+    WORK_ORDER_ARCHIVE_FILENAME,
+    WORK_ORDER_KIND,
+    read_task_events,
+    read_work_order_verdicts,
+)
 from entitykit_ref.track_record.record import (
     COMPLETION_RATE_ONLY,
     EVIDENCE_WINDOW,
@@ -28,11 +33,7 @@ from entitykit_ref.track_record.reputation import Reputation, TrustCell, compute
 from entitykit_ref.track_record.runs import COUNTED_ORIGIN_KINDS, has_counted_origin, is_counted_candidate, task_kind_of
 from entitykit_ref.track_record.subject import read_manifest
 from entitykit_ref.track_record.tokens import TokenCounts, ledger_token_counts, token_counts_of_records
-from entitykit_ref.track_record.work_orders import (
-    WORK_ORDER_ARCHIVE_FILENAME,
-    WORK_ORDER_KIND,
-    read_work_order_verdicts,
-)
+from entitykit_ref.track_record.values import TrackRecordError
 
 __all__ = [
     "COMPLETION_RATE_ONLY",

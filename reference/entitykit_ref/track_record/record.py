@@ -3,30 +3,16 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
-from datetime import datetime
 from typing import Any
 
 from entitykit_ref.identity import IdentityFingerprint, IdentityRef
-from entitykit_ref.times import parse_time, utc_now
-from entitykit_ref.track_record.errors import OnFault, TrackRecordError, refuse
-from entitykit_ref.track_record.inbox import Event
-from entitykit_ref.track_record.moments import Moment, latest
-from entitykit_ref.track_record.occurrences import RecordsOf, occurrences
+from entitykit_ref.times import utc_now
+from entitykit_ref.track_record.files import Event
 from entitykit_ref.track_record.runs import Run
 from entitykit_ref.track_record.subject import Subject
-from entitykit_ref.track_record.tokens import TokenCounts, TokensOf, Trees
-from entitykit_ref.track_record.work import (
-    CANCELLED,
-    FAILURE,
-    IN_PROGRESS,
-    SUCCESS,
-    Scope,
-    Work,
-    done_tasks,
-    plain_runs,
-    work_orders,
-)
-from entitykit_ref.track_record.work_orders import Verdict
+from entitykit_ref.track_record.tokens import TokenCounts, TokensOf, children_by_parent, tree_tokens
+from entitykit_ref.track_record.values import Moment, latest
+from entitykit_ref.track_record.work import CANCELLED, FAILURE, IN_PROGRESS, SUCCESS, Work
 
 EVIDENCE_WINDOW = 20
 COMPLETION_RATE_ONLY = "completion-rate only"
@@ -92,50 +78,29 @@ class TrackRecord:
         }
 
 
-@dataclass(frozen=True)
-class Sources:
-    """All that is read of a subject, from whichever stores."""
-
-    runs: Sequence[Run]
-    tokens_of: TokensOf
-    records_of: RecordsOf
-    events: Sequence[Event] = ()
-    verdicts: Sequence[Verdict] = ()
-
-
 def track_record(
-    subject: Subject,
-    sources: Sources,
-    fingerprint: IdentityFingerprint | None = None,
-    since: str | None = None,
-    on_fault: OnFault = refuse,
+    subject: Subject, work: list[Work], runs: list[Run], events: Sequence[Event], tokens_of: TokensOf, since: str | None
 ) -> TrackRecord:
-    scope = Scope(_instant(since), on_fault)
-    work = [
-        *plain_runs(sources.runs, scope),
-        *occurrences(sources.runs, sources.records_of, scope),
-        *done_tasks(sources.events, subject.own_ids, scope),
-        *work_orders(sources.verdicts, scope),
-    ]
+    """Adds up the counted `work`. `runs` and `events` are all that were read, counted or not."""
     by_kind: dict[str, list[Work]] = defaultdict(list)
     for piece in work:
         by_kind[piece.kind].append(piece)
-    trees = Trees(sources.runs, _attempts(work), sources.tokens_of)
+    children = children_by_parent(runs, counted=set(_attempt_ids(work)))
     kinds, tokens = {}, TokenCounts()
     for kind in sorted(by_kind):
-        spent = trees.tokens(_attempts(by_kind[kind]))
+        spent = tree_tokens(_attempt_ids(by_kind[kind]), children, tokens_of)
         kinds[kind], tokens = _kind_record(by_kind[kind], spent), tokens.plus(spent)
-    runs = [piece.run for piece in work if piece.run]
+    shown = [piece.run for piece in work if piece.run]
     states = Counter(piece.state for piece in work)
     return TrackRecord(
         subject=subject.name,
-        identity_ref=subject.ref(runs),
-        fingerprint=fingerprint,
+        identity_ref=subject.ref(shown),
+        fingerprint=subject.fingerprint,
         computed_at=utc_now().isoformat(),
-        as_of=latest([*(r.updated for r in sources.runs), *(e.at for e in sources.events), *(w.ended for w in work)]),
+        as_of=latest([*(r.updated for r in runs), *(e.at for e in events), *(w.ended for w in work)]),
         since=since,
-        sessions=len({run.session_id for run in runs if run.session_id}),
-        runs=len(runs),
+        sessions=len({run.session_id for run in shown if run.session_id}),
+        runs=len(shown),
         successes=states[SUCCESS],
         failures=states[FAILURE],
         cancelled=states[CANCELLED],
@@ -147,15 +112,8 @@ def track_record(
     )
 
 
-def _instant(since: str | None) -> datetime | None:
-    instant = parse_time(since)
-    if since is not None and instant is None:
-        raise TrackRecordError("`since` must be a time with an offset, such as 2026-11-04T09:00:00Z", "invalid_since")
-    return instant
-
-
-def _attempts(work: list[Work]) -> list[Run]:
-    return [run for piece in work for run in piece.attempts]
+def _attempt_ids(work: list[Work]) -> list[str]:
+    return [run.run_id for piece in work for run in piece.attempts]
 
 
 def _outcomes(work: list[Work]) -> list[tuple[Moment, Work]]:

@@ -6,8 +6,8 @@ from fractions import Fraction
 from typing import Any
 
 from entitykit_ref.identity import IdentityRef
-from entitykit_ref.track_record.moments import latest, moment
-from entitykit_ref.track_record.record import OutcomeEvidence, TaskKindRecord, TrackRecord
+from entitykit_ref.track_record.record import OutcomeEvidence, TrackRecord
+from entitykit_ref.track_record.values import latest, moment
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,10 @@ def trust_of(successes: int, failures: int) -> float:
 
 
 def compute_reputation(record: TrackRecord) -> Reputation:
-    cells = {kind: _cell(counts) for kind, counts in record.by_task_kind.items()}
+    cells = {}
+    for kind, counts in record.by_task_kind.items():
+        good, bad = counts.successes, counts.failures
+        cells[kind] = TrustCell(trust_of(good, bad), good + bad, good, bad, counts.last_outcome_at)
     return Reputation(
         subject=record.subject,
         identity_ref=record.identity_ref,
@@ -64,11 +67,6 @@ def compute_reputation(record: TrackRecord) -> Reputation:
 
 def _exact_trust(successes: int, failures: int) -> Fraction:
     return Fraction(successes + 1, successes + failures + 2)
-
-
-def _cell(kind: TaskKindRecord) -> TrustCell:
-    successes, failures = kind.successes, kind.failures
-    return TrustCell(trust_of(successes, failures), successes + failures, successes, failures, kind.last_outcome_at)
 
 
 def _overall(cells: Collection[TrustCell]) -> TrustCell:

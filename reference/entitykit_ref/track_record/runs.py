@@ -8,13 +8,13 @@ from typing import Any
 from msgspec import UNSET, Struct
 
 from entitykit_ref.identity import IDENTITY_REF_KEY, IdentityRef
-from entitykit_ref.text import MAX_INTEGER, trim
-from entitykit_ref.track_record.errors import TrackRecordError
-from entitykit_ref.track_record.moments import Moment, moment
-from entitykit_ref.track_record.values import trimmed
+from entitykit_ref.run_store import is_turn_root
+from entitykit_ref.text import MAX_INTEGER, is_integer, trim
+from entitykit_ref.track_record.values import Moment, TrackRecordError, moment, trimmed
 
 COUNTED_ORIGIN_KINDS = ("person", "trigger")
 
+_VISIT_WORKFLOW = "entity-visit@1"
 _PHASES = {"": "visit", "resident": "personal", "own_time": "personal", "tasked": "work"} | {
     phase: phase for phase in ("visit", "work", "personal", "sleep")
 }
@@ -33,6 +33,7 @@ class Marks(Struct, frozen=True):
     participants: object
     ref: Any
     """UNSET with no such key."""
+    turns: object
 
 
 class Run(Struct, frozen=True):
@@ -60,6 +61,14 @@ class Run(Struct, frozen=True):
     def task_kind(self) -> str:
         assert self.marks
         return _task_kind(self.run_id, self.workflow_id, self.role, self.marks)
+
+    def is_silent_visit(self) -> bool:
+        if not self.marks or self.workflow_id != _VISIT_WORKFLOW:
+            return False
+        turns = self.marks.turns
+        if turns is not None and not (is_integer(turns) and turns >= 0):
+            raise self.fault("its `_visit.turn_n` is no integer of 0 or more", "malformed_turn_count")
+        return not turns
 
     def identity_ref(self) -> IdentityRef | None:
         if not self.marks or self.marks.ref is UNSET:
@@ -99,10 +108,9 @@ def run_of(row: Mapping[str, Any], marks: Marks | None) -> Run:
 
 def is_counted_candidate(row: Mapping[str, Any]) -> bool:
     """A turn root whose workflow is not one of the runtime's own, such as `__session_memory__`."""
-    workflow_id, role = row["workflow_id"], row.get("role")
-    if workflow_id.startswith("__") and workflow_id.endswith("__"):
+    if row["workflow_id"].startswith("__") and row["workflow_id"].endswith("__"):
         return False
-    return role == "occurrence" or (role != "controller" and not trim(row.get("parent_run_id") or ""))
+    return is_turn_root(parent_run_id=trim(row.get("parent_run_id") or ""), role=row.get("role"))
 
 
 def marks_of(run_vars: Mapping[str, Any]) -> Marks:
@@ -110,7 +118,8 @@ def marks_of(run_vars: Mapping[str, Any]) -> Marks:
     phase = participants = None
     if isinstance(stamp := runtime.get("entity"), dict):
         phase, participants = trimmed(stamp.get("phase")), stamp.get("participants")
-    return Marks(origin.get("kind"), origin.get("actor"), phase, participants, runtime.get(IDENTITY_REF_KEY, UNSET))
+    ref, turns = runtime.get(IDENTITY_REF_KEY, UNSET), _object(run_vars.get("_visit")).get("turn_n")
+    return Marks(origin.get("kind"), origin.get("actor"), phase, participants, ref, turns)
 
 
 def has_counted_origin(run: Any) -> bool:

@@ -1,17 +1,16 @@
 """Whose record it is: an entity with a home, or a session."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from entitykit_ref.identity import DigitalIdentity, IdentityFingerprint, IdentityRef, identity_fingerprint
 from entitykit_ref.identity.fingerprint import manifest_text
 from entitykit_ref.text import trim
-from entitykit_ref.track_record.errors import TrackRecordError, refuse
-from entitykit_ref.track_record.lines import numbered_lines
+from entitykit_ref.track_record.files import numbered_lines
 from entitykit_ref.track_record.runs import Run
-from entitykit_ref.track_record.values import parse_json, trimmed
+from entitykit_ref.track_record.values import TrackRecordError, parse_json, trimmed
 
 MANIFEST_FILENAME = "manifest.json"
 
@@ -21,6 +20,7 @@ class Subject:
     name: str
     session_id: str | None = None
     identity_ref: IdentityRef | None = None
+    fingerprint: IdentityFingerprint | None = None
     own_ids: frozenset[str] = frozenset()
     """Every id by which a stamp or a task may name the entity itself."""
 
@@ -52,15 +52,15 @@ def entity_subject(manifest: Mapping[str, Any], identity: DigitalIdentity | None
     return Subject(name, identity_ref=ref, own_ids=frozenset(own_ids))
 
 
-def fingerprint(manifest: Mapping[str, Any], book_head: str | None) -> IdentityFingerprint:
+def fingerprinted(subject: Subject, manifest: Mapping[str, Any], book_head: str | None) -> Subject:
     try:
-        return identity_fingerprint(manifest, book_head=book_head)
+        return replace(subject, fingerprint=identity_fingerprint(manifest, book_head=book_head))
     except ValueError as error:
         raise _invalid(error) from None
 
 
 def read_manifest(home_dir: Path | str) -> dict[str, Any]:
-    text = "\n".join(line for _, line in numbered_lines(home_dir, MANIFEST_FILENAME, refuse))
+    text = "\n".join(line for _, line in numbered_lines(home_dir, MANIFEST_FILENAME))
     if not text:
         raise _invalid("it is missing or empty")
     try:

@@ -1,7 +1,7 @@
 """The tokens of a run, and of the tree below it."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -40,22 +40,17 @@ def ledger_token_counts(ledger_store: Any, run_ids: Sequence[str]) -> dict[str, 
     return {run_id: token_counts_of_records(ledger_store.list(run_id)) for run_id in run_ids}
 
 
-class Trees:
-    """Each run belongs to the nearest counted run at or above it, so that no token counts twice."""
+def children_by_parent(runs: Iterable[Run], counted: set[str]) -> dict[str | None, list[str]]:
+    """A counted run is nobody's child, so that no token counts twice."""
+    children = defaultdict(list)
+    for run in runs:
+        if run.run_id not in counted:
+            children[run.parent_run_id].append(run.run_id)
+    return children
 
-    def __init__(self, runs: Iterable[Run], counted: Iterable[Run], tokens_of: TokensOf) -> None:
-        self._tokens_of = tokens_of
-        self._children: dict[str | None, list[str]] = defaultdict(list)
-        roots = {run.run_id for run in counted}
-        for run in runs:
-            if run.run_id not in roots:
-                self._children[run.parent_run_id].append(run.run_id)
 
-    def tokens(self, roots: Iterable[Run]) -> TokenCounts:
-        return added_up(self._counts([run.run_id for run in roots]))
-
-    def _counts(self, pending: list[str]) -> Iterator[Counts]:
-        while pending:
-            run_id = pending.pop()
-            pending += self._children.get(run_id, ())
-            yield from self._tokens_of(run_id)
+def tree_tokens(roots: list[str], children: Mapping[str | None, list[str]], tokens_of: TokensOf) -> TokenCounts:
+    tree = [*roots]
+    for run_id in tree:  # It grows as it is walked.
+        tree += children.get(run_id, ())
+    return added_up(counts for run_id in tree for counts in tokens_of(run_id))

@@ -1,28 +1,22 @@
-"""What counts: plain runs, tasks and work orders, each turned into one piece of work."""
+"""What counts. Each rule turns one plain run, task or work order into a piece of work, into None, or raises."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from datetime import datetime
+from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
 
-from entitykit_ref.track_record.errors import OnFault, TrackRecordError
-from entitykit_ref.track_record.inbox import TASK_INBOX_KIND, Event
-from entitykit_ref.track_record.moments import Moment
+from entitykit_ref.track_record.files import TASK_INBOX_KIND, WORK_ORDER_KIND, Event, Verdict
 from entitykit_ref.track_record.runs import COUNTED_ORIGIN_KINDS, Run
-from entitykit_ref.track_record.values import trimmed
-from entitykit_ref.track_record.work_orders import WORK_ORDER_KIND, Verdict
+from entitykit_ref.track_record.values import Moment, trimmed
 
 SUCCESS, FAILURE, CANCELLED, IN_PROGRESS = "success", "failure", "cancelled", "in progress"
 ENDINGS = {"completed": SUCCESS, "failed": FAILURE, "cancelled": CANCELLED}
-_STATUSES = {**ENDINGS, "running": IN_PROGRESS, "waiting": IN_PROGRESS}
+_STATES = {**ENDINGS, "running": IN_PROGRESS, "waiting": IN_PROGRESS}
 
 
 class Work(Struct, frozen=True):
     kind: str
     state: str
     signal: str
-    """Says where a success or a failure comes from."""
     start: Moment
     last: Moment
     ended: Moment | None
@@ -32,30 +26,19 @@ class Work(Struct, frozen=True):
     attempts: Sequence[Run] = ()
 
 
-@dataclass(frozen=True)
-class Scope:
-    """Which work is wanted, and who hears of what is damaged."""
-
-    since: datetime | None
-    on_fault: OnFault
-
-    def includes(self, start: Moment) -> bool:
-        return self.since is None or start.instant >= self.since
-
-
-def plain_runs(runs: Iterable[Run], scope: Scope) -> Iterator[Work]:
-    for run in runs:
-        if run.marks and run.role != "occurrence" and run.marks.origin in COUNTED_ORIGIN_KINDS:
-            try:
-                start, last = run.span()
-                if scope.includes(start):
-                    run.identity_ref()  # A malformed ref is damage, even where the answer has no use for it.
-                    yield Work(run.task_kind(), _state(run), f"run_{run.status}", start, last, last, run, (run,))
-            except TrackRecordError as error:
-                scope.on_fault(error)
+def plain_run(run: Run, since: Moment | None = None) -> Work | None:
+    if not run.marks or run.role == "occurrence" or run.marks.origin not in COUNTED_ORIGIN_KINDS:
+        return None
+    start, last = run.span()
+    if start.precedes(since) or run.is_silent_visit():
+        return None
+    run.identity_ref()  # A malformed ref is damage, even where the answer has no use for it.
+    if run.status not in _STATES:
+        raise run.fault(f"it has the unknown status `{run.status}`", "unknown_status")
+    return Work(run.task_kind(), _STATES[run.status], f"run_{run.status}", start, last, last, run, (run,))
 
 
-def done_tasks(events: Iterable[Event], own_ids: frozenset[str], scope: Scope) -> Iterator[Work]:
+def tasks_in(events: Iterable[Event]) -> list[tuple[Event, Event]]:
     """File order decides: a task's first `added`, and the last `status` after that."""
     added: dict[str, Event] = {}
     statuses: dict[str, Event] = {}
@@ -64,25 +47,17 @@ def done_tasks(events: Iterable[Event], own_ids: frozenset[str], scope: Scope) -
             added.setdefault(event.task_id, event)
         elif event.event == "status" and event.task_id in added:
             statuses[event.task_id] = event
-    for task_id, last in statuses.items():
-        first = added[task_id]
-        if last.status == "done" and trimmed(first.by) not in own_ids:
-            try:
-                done = last.time()
-                if scope.includes(start := first.at or done):
-                    yield Work(TASK_INBOX_KIND, SUCCESS, "task_done", start, done, done)
-            except TrackRecordError as error:
-                scope.on_fault(error)
+    return [(added[task_id], last) for task_id, last in statuses.items()]
 
 
-def work_orders(verdicts: Iterable[Verdict], scope: Scope) -> Iterator[Work]:
-    for verdict in verdicts:
-        if scope.includes(at := verdict.at):
-            state = SUCCESS if verdict.word == "done" else FAILURE
-            yield Work(WORK_ORDER_KIND, state, f"work_order_{verdict.word}", at, at, at)
+def done_task(added: Event, last: Event, own_ids: frozenset[str], since: Moment | None = None) -> Work | None:
+    if last.status != "done" or trimmed(added.by) in own_ids:
+        return None
+    done = last.time()
+    start = added.at or done
+    return None if start.precedes(since) else Work(TASK_INBOX_KIND, SUCCESS, "task_done", start, done, done)
 
 
-def _state(run: Run) -> str:
-    if run.status not in _STATUSES:
-        raise run.fault(f"it has the unknown status `{run.status}`", "unknown_status")
-    return _STATUSES[run.status]
+def work_order(verdict: Verdict, since: Moment | None = None) -> Work | None:
+    at, state = verdict.at, SUCCESS if verdict.word == "done" else FAILURE
+    return None if at.precedes(since) else Work(WORK_ORDER_KIND, state, f"work_order_{verdict.word}", at, at, at)

@@ -47,14 +47,6 @@ def _track_record_errors() -> Iterator[None]:
         raise
 
 
-def _stores(**contents: Any) -> AbstractContextManager[tuple[Any, Any]]:
-    from entitykit.profiles.track_record.binding.stores import (
-        filled_stores,  # A module with only an identity never needs it.
-    )
-
-    return filled_stores(**contents)
-
-
 class Answers:
     """Each public method is one of the profile's."""
 
@@ -74,11 +66,11 @@ class Answers:
         return self._module.compute_reputation(self._of_session(**params)).to_dict()
 
     def entity_acquaintances(self, home: str, **contents: Any) -> Any:
-        with _stores(**contents) as (run_store, _):
+        with self._stores(**contents) as (run_store, _):
             return self._module.entity_acquaintances(Path(home), run_store).to_dict()
 
     def session_acquaintances(self, session_id: Any, **contents: Any) -> Any:
-        with _stores(**contents) as (run_store, _):
+        with self._stores(**contents) as (run_store, _):
             return self._module.session_acquaintances(session_id, run_store).to_dict()
 
     def read_work_order_verdicts(self, home: str) -> Any:
@@ -87,10 +79,15 @@ class Answers:
     def outcome_signals(self) -> Any:
         return list(self._module.SIGNALS)
 
+    def _stores(self, **contents: Any) -> AbstractContextManager[tuple[Any, Any]]:
+        from entitykit.profiles.track_record.binding import stores  # A module with only an identity never needs it.
+
+        return stores.filled_stores(self._module.__name__, **contents)
+
     def _of_entity(self, home: str, book_head: Any, since: Any, **contents: Any) -> Any:
-        with _stores(**contents) as stores:
+        with self._stores(**contents) as stores:
             return self._module.entity_track_record(Path(home), *stores, book_head=book_head, since=since)
 
     def _of_session(self, session_id: Any, since: Any, **contents: Any) -> Any:
-        with _stores(**contents) as stores:
+        with self._stores(**contents) as stores:
             return self._module.session_track_record(session_id, *stores, since=since)

@@ -1,5 +1,6 @@
 """A run store and a ledger that hold the runs and records of one `track-record` call."""
 
+import sys
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -14,36 +15,46 @@ from entitykit_ref.text import trim
 
 Document = dict[str, Any]
 
+_SQLITE_NAMES = ("SqliteDatabase", "SqliteRunStore", "SqliteLedgerStore", "RunState", "RunStatus", "StepRecord")
+
 
 @contextmanager
 def filled_stores(
-    runs: Sequence[Document], ledger: Sequence[Document] = (), store: str = "plain"
+    module_name: str, runs: Sequence[Document], ledger: Sequence[Document] = (), store: str = "plain"
 ) -> Iterator[tuple[Any, Any]]:
     """`store` is one of the kinds that the profile's chapter lists."""
-    states = [_run_state(run) for run in runs]
+    kit = _sqlite_kit(module_name) if store == "sqlite" else ref
+    states = [_run_state(kit, run) for run in runs]
     records = [
-        ref.StepRecord(**{"step_id": f"step-{number}", "node_id": "node", **record})
+        kit.StepRecord(**{"step_id": f"step-{number}", "node_id": "node", **record})
         for number, record in enumerate(ledger, 1)
     ]
     if store == "sqlite":
-        with _sqlite_stores(states, records) as stores:
+        with _sqlite_stores(kit, states, records) as stores:
             yield stores
         return
     run_store = _RunStore(states, loadable=store != "no-load")
     yield SimpleNamespace(load=run_store.load) if store == "no-index" else run_store, _Ledger(records)
 
 
-def _run_state(document: Document) -> ref.RunState:
+def _sqlite_kit(module_name: str) -> Any:
+    """The port's own package if it has SQLite stores, since a port may take its shortcut only for those."""
+    package = sys.modules.get(module_name.partition(".")[0])
+    return package if all(hasattr(package, name) for name in _SQLITE_NAMES) else ref
+
+
+def _run_state(kit: Any, document: Document) -> Any:
     """A status that `RunStatus` lacks stays text, as in a newer runtime's store."""
-    status = next((known for known in ref.RunStatus if known == document["status"]), document["status"])
-    return ref.RunState(**{"current_node": "node", **document, "status": status})
+    status = next((known for known in kit.RunStatus if known.value == document["status"]), document["status"])
+    return kit.RunState(**{"current_node": "node", **document, "status": status})
 
 
 @contextmanager
-def _sqlite_stores(runs: list[ref.RunState], records: list[ref.StepRecord]) -> Iterator[tuple[Any, Any]]:
-    with tempfile.TemporaryDirectory() as directory, closing(ref.SqliteDatabase(Path(directory, "stores"))) as db:
-        db.connection().execute("PRAGMA synchronous = OFF")
-        run_store, ledger = ref.SqliteRunStore(db), ref.SqliteLedgerStore(db)
+def _sqlite_stores(kit: Any, runs: list[Any], records: list[Any]) -> Iterator[tuple[Any, Any]]:
+    with tempfile.TemporaryDirectory() as directory, closing(kit.SqliteDatabase(Path(directory, "stores"))) as db:
+        if kit is ref:
+            db.connection().execute("PRAGMA synchronous = OFF")
+        run_store, ledger = kit.SqliteRunStore(db), kit.SqliteLedgerStore(db)
         for run in runs:
             run_store.save(run)
         for record in records:

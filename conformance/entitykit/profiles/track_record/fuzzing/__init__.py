@@ -42,6 +42,7 @@ def _with_verdicts(steps: list[Step]) -> list[Step]:
 
 def scripts(capabilities: Collection[str], strict: bool) -> st.SearchStrategy[list[Step]]:
     worlds = made.plain_worlds(strict) | made.automation_worlds(strict)
+    sinces = made.sinces(strict)
     stores = st.sampled_from([{}] * 7 + [{"store": "sqlite"}] * ("sqlite" in capabilities))
     broken = ["no-index", "no-load"] if "broken-stores" in capabilities else []
     odd_stores = st.sampled_from([{}, *({"store": name} for name in broken)])
@@ -50,10 +51,10 @@ def scripts(capabilities: Collection[str], strict: bool) -> st.SearchStrategy[li
     no_runs = st.just(_NO_RUNS)
     of_archive = st.builds(_of_entity, made.archives(strict), no_runs, st.none(), no_store)
     return st.one_of(
-        st.builds(_of_entity, plain_home, worlds, made.sinces, stores),
-        st.builds(_of_session, st.just("s1"), worlds, made.sinces, stores),
+        st.builds(_of_entity, plain_home, worlds, sinces, stores),
+        st.builds(_of_session, st.just("s1"), worlds, sinces, stores),
         st.builds(_of_entity, plain_home, made.plain_worlds(strict), st.none(), no_store),
-        st.builds(_of_entity, made.inboxes(strict), no_runs, made.sinces, no_store),
+        st.builds(_of_entity, made.inboxes(strict), no_runs, sinces, no_store),
         of_archive.map(_with_verdicts) if "verdicts" in capabilities else of_archive,
         st.builds(_of_entity, made.homes(), one_run, st.none(), no_store),
         st.builds(_of_entity, made.damaged_inboxes(strict), no_runs, st.none(), no_store),

@@ -11,20 +11,13 @@ World = tuple[list[Document], list[Document]]
 
 one = st.sampled_from
 
-# In order of time, but not of text. No instant has two spellings.
-TIMES = [
-    "2026-12-01T08:00:00Z",
-    "2026-12-01T08:00:00.000001+00:00",
-    "2026-12-01T10:01:00+02:00",
-    "2026-12-01T08:02:00+00:00",
-    "2026-12-01T03:03:00-05:00",
-]
-times = one(TIMES)
-sinces = st.none() | one([*TIMES, "2026-12-01T08:01:00Z", "2026-12-01T08:00:00+00:00"])
+TIMES = [f"2026-12-01T08:{rest}+00:00" for rest in ("00:00", "00:00.000001", "01:00", "02:00", "03:00")]
+# These sort otherwise as text than as instants. No instant has two spellings.
+_OTHER_FORMS = ["2026-12-01T08:00:30Z", "2026-12-01T10:01:30+02:00", "2026-12-01T03:02:30-05:00"]
 
 _IDS = ["a", "Z", "r10", "r9", "\uff5e", "\U0001f600"]
 _STATUSES = ["completed", "failed", "cancelled", "running", "waiting"]
-_WORKFLOWS = ["help", "Help", " help\x1c", "\ufeffa/b", "__x__", "__", "__x", "x__"]
+_WORKFLOWS = ["help", "Help", " help\x85", "\ufeffa/b", "__x__", "__", "__x", "x__"]
 _PHASES = ["work", "visit", "sleep", "resident", "own_time", "tasked", " Work ", "", None]
 _NAMES = ["person:omar", "entity:vega", " person:omar", "entity:rigel", "person:Z", "entity:vega@home-2", "agent:x"]
 _ODD_NAMES = ["Person:x", "x", "person:", ":x", "person:a:b", " ", None, " entity:vega"]
@@ -38,6 +31,7 @@ _ORIGINS = [
     {"kind": "Person"},
     None,
 ]
+_NOT_FROM_INSIDE = [origin for origin in _ORIGINS if not origin or origin["kind"] not in ("agent", "system")]
 _ROLES = [{}, {"discussion": {}}, {"automation": {}}, {"schedule": {"kind": "scheduled_run"}}]
 _MANIFESTS = one([{"json": MANIFEST}, {"json": {**MANIFEST, "entity_id": "entity:vega@home-7c1e"}}])
 _EVENT = {"task_id": "k1", "status": "done", "by": "person:omar", "title": "a\u2028b"}
@@ -48,6 +42,14 @@ _USAGE_KEYS = ["total_tokens", "input_tokens", "prompt_tokens", "output_tokens",
 
 def _mostly(usual: Any, others: st.SearchStrategy[Any]) -> st.SearchStrategy[Any]:
     return st.integers(0, 2).flatmap(lambda roll: others if roll == 2 else st.just(usual))
+
+
+def _times(strict: bool) -> st.SearchStrategy[str]:
+    return one(TIMES + _OTHER_FORMS * strict)
+
+
+def sinces(strict: bool) -> st.SearchStrategy[str | None]:
+    return st.none() | one([*TIMES, *[*_OTHER_FORMS, "2026-12-01T08:01:00Z"] * strict])
 
 
 def _names(strict: bool) -> st.SearchStrategy[Any]:
@@ -66,11 +68,11 @@ def _runs(run_id: str, meta: Document, strict: bool, **fixed: Any) -> st.SearchS
     return st.builds(
         lambda runtime, **members: run(run_id, vars={"_meta": meta, "_runtime": runtime}, **members | fixed),
         _runtimes(strict),
-        workflow_id=_mostly("help", one(_WORKFLOWS)),
+        workflow_id=_mostly("help", one([*_WORKFLOWS, *["help\x1c", "entity-visit@1"] * strict])),
         status=one(_STATUSES),
         session_id=_mostly("s1", one(["s2", None])),
-        created_at=times,
-        updated_at=times,
+        created_at=_times(strict),
+        updated_at=_times(strict),
     )
 
 
@@ -102,7 +104,7 @@ def automation_worlds(draw: st.DrawFn, strict: bool) -> World:
     beside = draw(one([[], [("other", 1)], [("auto", 2)]]))
     for automation, index in [("auto", draw(one([1, 0, None]))), *beside]:
         occurrence = {"automation_id": automation, "occurrence_index": index}
-        meta = {"occurrence": occurrence, "origin": draw(one(_ORIGINS))}
+        meta = {"occurrence": occurrence, "origin": draw(one(_ORIGINS if strict else _NOT_FROM_INSIDE))}
         parent = draw(one([automation, None, *["root"] * strict]))
         ids = [f"{automation}{index}{name}" for name in _IDS[2 : 2 + draw(st.integers(1, 3))]]
         for run_id in ids:
@@ -110,9 +112,9 @@ def automation_worlds(draw: st.DrawFn, strict: bool) -> World:
             ledger += [llm_call(run_id, {"total_tokens": 1})] * draw(st.integers(0, 1))
         body = {
             "index": _mostly(index, one([True, 1.0, "1", 7])),
-            "run_id": one([*ids, None]),
+            "run_id": one(ids),
             "status": one(_STATUSES[:3]),
-            "finished_at": times,
+            "finished_at": _times(strict),
         }
         name = _mostly("automation.completed", st.just("automation.started"))
         ledger += draw(
@@ -140,9 +142,9 @@ def inboxes(strict: bool) -> st.SearchStrategy[Document]:
     """A task is added and done, with a few more events around those two."""
 
     def events(name: str, key: str, values: list[Any]) -> st.SearchStrategy[Document]:
-        return st.builds(lambda at, value: {**_EVENT, "event": name, "at": at, key: value}, times, one(values))
+        return st.builds(lambda at, value: {**_EVENT, "event": name, "at": at, key: value}, _times(strict), one(values))
 
-    added = events("added", "by", [*_NAMES[:4], *["entity:vega@home-7c1e"] * strict])
+    added = events("added", "by", ["person:omar", " person:omar", "entity:rigel", *["entity:vega", "entity:vega@home-7c1e"] * strict])
     status = events("status", "status", ["done", "pending", "Done"])
     other = one([{**_EVENT, "event": "note"}, {**_EVENT, "event": "added", "task_id": "k2", "at": TIMES[0]}])
     more = st.lists(status | added | other, max_size=2)
