@@ -2,6 +2,8 @@
 
 import json
 import shutil
+import subprocess
+import sys
 
 import pytest
 
@@ -30,6 +32,33 @@ def test_a_sound_home_is_shown_and_left_as_it_was(tmp_path):
         assert text in done.words and text in page
 
 
+def test_the_counts_are_explained(tmp_path):
+    done, _, page = inspect(lived_in_home(tmp_path), tmp_path)
+    assert "6 runs, 1 finished task, 1 work order" in done.words and "6 runs, 1 finished task, 1 work order" in page
+
+
+def test_a_crowd_does_not_push_changes_off_the_timeline(tmp_path):
+    home = lived_in_home(tmp_path)
+    with (home / "task_inbox.jsonl").open("a") as file:
+        for number in range(250):
+            event = {"event": "added", "task_id": f"t{number}", "at": "2099-01-01T00:00:00Z", "by": f"person:{number}"}
+            print(json.dumps(event), file=file)
+    _, _, page = inspect(home, tmp_path)
+    assert (page.count("<b>Rev "), page.count("First met ")) == (3, 20)
+
+
+def test_it_imports_nothing_that_windows_lacks():
+    script = """
+import os, sys
+import portalocker  # It has its own way on Windows.
+del os.fork, os.register_at_fork, os.getuid, os.geteuid, os.killpg
+sys.modules.update(dict.fromkeys(["fcntl", "resource", "pwd", "grp", "termios", "pty"]))
+import entitykit.cli.inspect, entitykit.inspection.home, entitykit.inspection.outputs, entitykit.inspection.page
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+
+
 def test_a_new_home_is_normal(tmp_path):
     done, found, _ = inspect(bare_home(tmp_path), tmp_path)
     assert (done.code, found["identity"], found["problems"], found["track_record"]["runs"]) == (0, None, [], 0)
@@ -42,6 +71,7 @@ def test_a_violation_gives_file_line_and_cause(tmp_path):
     done, found, page = inspect(home, tmp_path)
     assert (done.code, found["track_record"], found["identity"]["rev"]) == (1, None, 3)
     assert "manifest.json:" in done.words and "violation: it is not JSON" in done.words and "not JSON" in page
+    assert done.words.count("Unknown until manifest.json") == page.count("Unknown until manifest.json") == 2
 
 
 def test_text_from_the_home_stays_text(tmp_path):

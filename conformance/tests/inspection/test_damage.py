@@ -12,7 +12,7 @@ from entitykit.contract.schemas import violation
 from entitykit.inspection import page
 from entitykit.inspection.home import inspect_home
 from entitykit.inspection.view import view_of
-from entitykit.profiles.track_record.records import llm_call, run
+from entitykit.profiles.track_record.records import decision, llm_call, run
 from harness.homes import DATABASE, USAGE, bare_home, execute, lived_in_home
 
 BIOGRAPHY, INBOX, ARCHIVE = "state_history.jsonl", "task_inbox.jsonl", "work_order.done.md"
@@ -55,6 +55,7 @@ def assert_found(home, severity, file, line, words):
         (BIOGRAPHY, b'"at": "2026', b'"at": "1999', "violation", 3, "`at` differs"),
         (BIOGRAPHY, b'"from": null', b'"from": []', "violation", 1, "`from` is no valid record"),
         (BIOGRAPHY, b"", b"oops\n", "violation", 1, "not JSON"),
+        (BIOGRAPHY, b"", b'{"a": 1}}\n', "violation", 1, "not JSON"),
         (BIOGRAPHY, b"", b"[]\n", "violation", 1, "not an object"),
         (BIOGRAPHY, b"", b"[" * 100_000 + b"\n", "violation", 1, "not JSON"),
         (BIOGRAPHY, b"", b'\n{"marker": "identity_ch\xc3\n', "warning", 2, "torn"),
@@ -62,7 +63,7 @@ def assert_found(home, severity, file, line, words):
         (INBOX, b'"entity:vega"}\n', b'"entity:v', "warning", 2, "torn"),
         (INBOX, b'"task_id": "k1", "status"', b'"task_id": 1, "status"', "violation", 2, "task_id"),
         (INBOX, b'"done", "at": "', b'"done", "at": "on ', "violation", 2, "no time"),
-        (INBOX, b'"done"', b'"Done"', "warning", 2, "so the task is not done"),
+        (INBOX, b'"done"', b'"Done"', "warning", 2, "read as not done"),
         (ARCHIVE, b"build", b"\xff", "violation", 1, "not UTF-8"),
         (ARCHIVE, b"---", b"--- ", "warning", 4, "exactly `---`"),
         (ARCHIVE, b"blocked:", b"failed:", "warning", 4, "not counted"),
@@ -75,11 +76,55 @@ def test_a_damaged_file(home, file, old, new, severity, line, words):
     assert assert_found(home, severity, file, line, words).acquaintances.humans
 
 
-def test_a_row_whose_file_never_landed_is_a_warning(home):
+def test_a_row_with_no_file_is_a_warning(home):
     second = json.loads((home / BIOGRAPHY).read_text().splitlines()[1])
     (home / "identity.json").write_text(json.dumps(second["to"]))
-    inspection = assert_found(home, "warning", BIOGRAPHY, 3, "rev 3 never landed")
+    inspection = assert_found(home, "warning", BIOGRAPHY, 3, "nothing shows that rev 3 landed")
     assert [change.landed for change in inspection.history] == [True, True, False]
+
+
+def test_a_row_torn_at_any_byte_is_a_warning(home):
+    row = '{"marker": "identity_changed", "n": [-1.5e+3, true, null], "to": {"é": "}\\"\\ud83c\\udf1f"}}'.encode()
+    tears = [row[:length] for length in range(1, len(row))] + [row[:20] + bytes(9), bytes(9)]
+    with (home / BIOGRAPHY).open("ab") as file:
+        file.writelines(tear + b"\n" for tear in tears)
+    problems = inspect_home(home).problems
+    assert [(each.severity, each.line) for each in problems] == [("warning", 4 + n) for n in range(len(tears))]
+
+
+def test_unusual_json_is_json(home):
+    with (home / BIOGRAPHY).open("a") as file:
+        file.write('{"note": "\\ud800", "size": 1e999}\n')
+    assert inspect_home(home).problems == []
+
+
+def test_a_damaged_from_still_shows_that_its_rev_landed(home):
+    rows = [json.loads(line) for line in (home / BIOGRAPHY).read_text().splitlines()]
+    rows[1]["from"]["avatar"] = None
+    (home / BIOGRAPHY).write_text("".join(json.dumps(row) + "\n" for row in rows))
+    inspection = assert_found(home, "violation", BIOGRAPHY, 2, "`from` is no valid record")
+    assert len(inspection.problems) == 1 and all(change.landed for change in inspection.history)
+
+
+def test_an_unreadable_file_does_not_prove_that_its_rev_never_landed(home):
+    (home / "identity.json").write_text("{")
+    shown = page.render(view_of(inspect_home(home)))
+    assert "not known to have landed" in shown and "never" not in shown
+
+
+def test_one_damaged_decision_costs_no_other(tmp_path):
+    attempt = run("a", vars={"_meta": {"occurrence": {"automation_id": "auto", "occurrence_index": 1}}})
+    sound = {"index": 1, "run_id": "a", "status": "completed", "finished_at": attempt["updated_at"]}
+    home = bare_home(tmp_path, [attempt], [decision("auto", "oops"), decision("auto", sound)])
+    assert assert_found(home, "violation", DATABASE, None, "not an object").track_record.successes == 1
+
+
+def test_a_silent_visit_counts_for_nothing(tmp_path):
+    visits = [run(f"v{turns}", workflow_id="entity-visit@1") for turns in (0, 2, "many")]
+    for visit, turns in zip(visits, (0, 2, "many"), strict=True):
+        visit["vars"]["_visit"] = {"turn_n": turns}
+    inspection = assert_found(bare_home(tmp_path, visits), "violation", DATABASE, None, "run vmany")
+    assert (inspection.track_record.runs, inspection.acquaintances.humans[0].interactions) == (1, 1)
 
 
 def test_a_from_that_is_not_the_earlier_record(home):
@@ -160,3 +205,4 @@ def test_any_bytes_give_an_inspection(sound, home, file, place, length, junk):
     (home / file).write_bytes(content)
     assert violation("inspection.json#/properties/problems", inspection.to_dict()["problems"]) is None
     assert page.render(view_of(inspection)).encode()
+    assert json.loads(inspection.to_json()) == json.loads(json.dumps(inspection.to_dict()))

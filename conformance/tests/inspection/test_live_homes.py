@@ -130,8 +130,16 @@ def test_a_lock_that_is_never_released_is_no_verdict(tmp_path, monkeypatch):
     monkeypatch.setattr(database, "BUSY_SECONDS", 0.01)
     monkeypatch.setattr(database, "read_snapshot", lambda path, _, read: read(f"{path.as_uri()}?mode=ro"))
     execute(home, "PRAGMA journal_mode = DELETE")
-    with closing(connect(home)) as owner, pytest.raises(CannotRun, match="stayed locked"):
+    with closing(connect(home)) as owner, pytest.raises(CannotRun, match="cannot read"):
         owner.execute("BEGIN EXCLUSIVE")
+        inspect_home(home)
+
+
+def test_no_room_for_a_copy_is_no_verdict(tmp_path, monkeypatch):
+    home = bare_home(tmp_path, [run("a")])
+    (home / f"{DATABASE}-journal").touch()
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path / "gone"))
+    with pytest.raises(CannotRun, match="cannot read"):
         inspect_home(home)
 
 

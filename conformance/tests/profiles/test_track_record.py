@@ -43,3 +43,20 @@ def test_a_plain_value_error_is_no_refusal(tmp_path):
     (tmp_path / "port.py").write_text(PORT.replace("raise TrackRecordError", "raise ValueError"))
     run = entitykit("check", "--module", "port", "--case", "track-record/manifest/missing", cwd=tmp_path)
     assert (run.code, run.blamed()) == (1, {"TR-MANIFEST"})
+
+
+OWN_STORES = """
+import entitykit_ref.run_store as stores
+from entitykit_ref.run_store import RunState, RunStatus, SqliteDatabase, SqliteRunStore, StepRecord
+
+
+class SqliteLedgerStore(stores.SqliteLedgerStore):
+    def list(self, run_id):
+        return []
+"""
+
+
+def test_sqlite_uses_the_ports_own_stores(tmp_path):
+    (tmp_path / "port.py").write_text(PORT + OWN_STORES)
+    run = entitykit("check", "--module", "port", "--case", "track-record/token-tree*", cwd=tmp_path)
+    assert run.ids("failed") and all("-sqlite/" in case for case in run.ids("failed"))

@@ -144,7 +144,11 @@ def inboxes(strict: bool) -> st.SearchStrategy[Document]:
     def events(name: str, key: str, values: list[Any]) -> st.SearchStrategy[Document]:
         return st.builds(lambda at, value: {**_EVENT, "event": name, "at": at, key: value}, _times(strict), one(values))
 
-    added = events("added", "by", ["person:omar", " person:omar", "entity:rigel", *["entity:vega", "entity:vega@home-7c1e"] * strict])
+    added = events(
+        "added",
+        "by",
+        ["person:omar", " person:omar", "entity:rigel", *["entity:vega", "entity:vega@home-7c1e"] * strict],
+    )
     status = events("status", "status", ["done", "pending", "Done"])
     other = one([{**_EVENT, "event": "note"}, {**_EVENT, "event": "added", "task_id": "k2", "at": TIMES[0]}])
     more = st.lists(status | added | other, max_size=2)
