@@ -41,3 +41,24 @@ def test_inspect_reads_what_its_runtime_wrote(tmp_path):
     }
     assert [each["id"] for each in found["acquaintances"]["entities"]] == ["entity:rigel"]
     assert found["acquaintances"]["humans"][0]["interactions"] == 7
+
+
+OVERLAY = """
+import entitykit_ref.track_record as reference
+from abstractruntime import RunState, RunStatus, SqliteDatabase, SqliteLedgerStore, SqliteRunStore
+from abstractruntime.core.models import StepRecord
+from entitykit_ref.track_record import *
+
+
+def entity_track_record(home, runs, ledger, **options):
+    assert isinstance(ledger, SqliteLedgerStore)
+    return reference.entity_track_record(home, runs, ledger, **options)
+"""
+
+
+def test_the_sqlite_cases_run_on_its_own_stores(tmp_path):
+    (tmp_path / "overlay.py").write_text(OVERLAY)
+    python = environment(packages=(*KIT_DEPENDENCIES, "pydantic", "httpx"), bare=RELEASES)
+    command = [python, "-m", "entitykit", "check", "--module", "overlay", "--case", "track-record/*sqlite*"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout[-3000:]
