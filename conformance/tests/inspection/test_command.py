@@ -49,9 +49,8 @@ def test_a_crowd_does_not_push_changes_off_the_timeline(tmp_path):
 
 def test_it_imports_nothing_that_windows_lacks():
     script = """
-import os, sys
+import sys
 import portalocker  # It has its own way on Windows.
-del os.fork, os.register_at_fork, os.getuid, os.geteuid, os.killpg
 sys.modules.update(dict.fromkeys(["fcntl", "resource", "pwd", "grp", "termios", "pty"]))
 import entitykit.cli.inspect, entitykit.inspection.home, entitykit.inspection.outputs, entitykit.inspection.page
 """

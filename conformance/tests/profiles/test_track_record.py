@@ -47,7 +47,7 @@ def test_a_plain_value_error_is_no_refusal(tmp_path):
 
 OWN_STORES = """
 import entitykit_ref.run_store as stores
-from entitykit_ref.run_store import RunState, RunStatus, SqliteDatabase, SqliteRunStore, StepRecord
+from entitykit_ref.run_store import RunState, RunStatus, SqliteDatabase, SqliteRunStore
 
 
 class SqliteLedgerStore(stores.SqliteLedgerStore):

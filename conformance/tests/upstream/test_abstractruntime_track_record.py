@@ -46,7 +46,6 @@ def test_inspect_reads_what_its_runtime_wrote(tmp_path):
 OVERLAY = """
 import entitykit_ref.track_record as reference
 from abstractruntime import RunState, RunStatus, SqliteDatabase, SqliteLedgerStore, SqliteRunStore
-from abstractruntime.core.models import StepRecord
 from entitykit_ref.track_record import *
 
 

@@ -15,7 +15,7 @@ from entitykit_ref.text import trim
 
 Document = dict[str, Any]
 
-_SQLITE_NAMES = ("SqliteDatabase", "SqliteRunStore", "SqliteLedgerStore", "RunState", "RunStatus", "StepRecord")
+_SQLITE_NAMES = ("SqliteDatabase", "SqliteRunStore", "SqliteLedgerStore", "RunState", "RunStatus")
 
 
 @contextmanager
@@ -25,8 +25,9 @@ def filled_stores(
     """`store` is one of the kinds that the profile's chapter lists."""
     kit = _sqlite_kit(module_name) if store == "sqlite" else ref
     states = [_run_state(kit, run) for run in runs]
+    models = sys.modules[kit.RunState.__module__]  # Upstream's top package does not export `StepRecord`.
     records = [
-        kit.StepRecord(**{"step_id": f"step-{number}", "node_id": "node", **record})
+        models.StepRecord(**{"step_id": f"step-{number}", "node_id": "node", **record})
         for number, record in enumerate(ledger, 1)
     ]
     if store == "sqlite":
