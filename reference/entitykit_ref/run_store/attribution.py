@@ -23,18 +23,24 @@ class SessionAttributionError(LookupError):
     """A session's kind cannot be told, so no run may start in it."""
 
     reason_code = "session_attribution_failed"
+    lacks: tuple[str, ...] = ()
+    """The methods or the column that the store should add."""
 
 
 def store_session_kinds(run_store: Any, session_id: str) -> frozenset[str]:
     """The kinds of the session's runs: the store's own answer, or else that of its index rows."""
+    store = type(run_store).__name__
     if callable(getattr(run_store, "session_kinds", None)):
-        return frozenset(run_store.session_kinds(session_id))
-    if not callable(getattr(run_store, "list_run_index", None)):
-        raise _refusal(session_id, f"{type(run_store).__name__} has neither session_kinds() nor list_run_index()")
-    rows = run_store.list_run_index(session_id=session_id, limit=EVERYTHING)
-    if not all(row.get("session_kind") for row in rows):
-        raise _refusal(session_id, f"index rows of {type(run_store).__name__} lack session_kind; add it, and role")
-    return frozenset(row["session_kind"] for row in rows)
+        kinds = frozenset(run_store.session_kinds(session_id))
+    elif callable(getattr(run_store, "list_run_index", None)):
+        rows = run_store.list_run_index(session_id=session_id, limit=EVERYTHING)
+        kinds = frozenset(row.get("session_kind") for row in rows)
+    else:
+        reason = f"{store} has neither session_kinds() nor list_run_index()"
+        raise _refusal(session_id, reason, "list_run_index", "session_kinds")
+    if not all(kinds):
+        raise _refusal(session_id, f"runs in {store} lack session_kind; fill it in, and role", "session_kind")
+    return kinds
 
 
 def session_attribution(run_store: Any, session_id: str) -> dict[str, Any] | None:
@@ -65,7 +71,7 @@ def session_attribution(run_store: Any, session_id: str) -> dict[str, Any] | Non
 def resolve_discussion_root(run_store: Any, session_id: str) -> tuple[RunState, Mapping[str, Any]]:
     """The root that every member of a discussion names, and its `_meta.discussion`."""
     if not callable(getattr(run_store, "list_run_index", None)):
-        raise _refusal(session_id, f"{type(run_store).__name__} has no list_run_index() to find the discussion's root")
+        raise _refusal(session_id, f"{type(run_store).__name__} has no list_run_index()", "list_run_index")
     rows = run_store.list_run_index(session_id=session_id, role="discussion", limit=EVERYTHING)
     members = {row["run_id"]: run_store.load(row["run_id"]) for row in rows}
     named = [_discussion(member).get("discussion_root_run_id") for member in members.values()]
@@ -86,19 +92,18 @@ def anchored_vars(
     run_id: str | None = None,
 ) -> dict[str, Any]:
     """The vars with which a run starts: as requested, unless it is a later turn of a discussion."""
-    anchored = deepcopy(dict(vars))
     found = session_attribution(run_store, session_id) if session_id and not parent_run_id else None
     if not found or found["kind"] != "discussion" or found["discussion_root_run_id"] == run_id:
-        return anchored
+        return deepcopy(dict(vars))
     if not found["workspace_root"]:
         raise _refusal(session_id, "its root has no workspace_root")
     policy = found["workspace_policy"]
-    requested = mapping_at(anchored, "_runtime") or {}
+    requested = mapping_at(vars, "_runtime") or {}
     runtime = {**requested, **policy["runtime"]}
     if added := requested.get(_MOUNTS):
         runtime[_MOUNTS] = list(dict.fromkeys([*(runtime[_MOUNTS] or ()), *added]))
-    meta = {**(mapping_at(anchored, "_meta") or {}), "discussion": found["discussion"]}
-    return {**anchored, **policy["top"], "_runtime": runtime, "_meta": meta}
+    meta = {**(mapping_at(vars, "_meta") or {}), "discussion": found["discussion"]}
+    return deepcopy({**vars, **policy["top"], "_runtime": runtime, "_meta": meta})
 
 
 def _discussion(run: RunState | None) -> Mapping[str, Any]:
@@ -109,5 +114,7 @@ def _picked(source: Mapping[str, Any], keys: tuple[str, ...]) -> dict[str, Any]:
     return {key: source[key] for key in keys if key in source}
 
 
-def _refusal(session_id: str | None, reason: str) -> SessionAttributionError:
-    return SessionAttributionError(f"session {session_id!r} cannot be attributed: {reason}")
+def _refusal(session_id: str | None, reason: str, *lacks: str) -> SessionAttributionError:
+    error = SessionAttributionError(f"session {session_id!r} cannot be attributed: {reason}")
+    error.lacks = lacks
+    return error

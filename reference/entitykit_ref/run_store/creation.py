@@ -1,6 +1,8 @@
 """When two requests to create a run mean the same run."""
 
 import json
+import sys
+from functools import cache
 from typing import Any
 
 from entitykit_ref.run_store.models import RunState, mapping_at
@@ -8,22 +10,31 @@ from entitykit_ref.text import trim
 
 
 class RunIdentityConflict(ValueError):
-    """The id is taken by a run that differs in `field`."""
+    """The id is taken by a run that differs in `field`. Where AbstractRuntime is in use, this is its class too."""
 
     reason_code = "identity_conflict"
 
+    def __new__(cls, *arguments: Any, **keywords: Any) -> "RunIdentityConflict":
+        runtime = sys.modules.get("abstractruntime.core.run_identity")
+        return super().__new__(_joined(cls, runtime.RunIdentityConflict) if runtime else cls)
+
     def __init__(self, run_id: str, field: str, existing: Any, requested: Any) -> None:
         super().__init__(run_id, field, existing, requested)
-        self.run_id = run_id
-        self.field = field
-        self.existing = existing
-        self.requested = requested
+        self.run_id, self.field, self.existing, self.requested = run_id, field, existing, requested
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return RunIdentityConflict, (self.run_id, self.field, self.existing, self.requested)
 
     def __str__(self) -> str:
         return f"run {self.run_id!r} exists with {self.field} {self.existing!r}, not {self.requested!r}"
 
 
 IdentityConflict = RunIdentityConflict
+
+
+@cache
+def _joined(ours: type, theirs: type) -> Any:
+    return ours if issubclass(ours, theirs) else type(ours.__name__, (ours, theirs), {})
 
 
 def verify_run_identity(existing: RunState, requested: RunState) -> None:

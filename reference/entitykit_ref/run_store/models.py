@@ -1,8 +1,9 @@
 """What stores keep: runs, and the records of their steps."""
 
 import json
+import sys
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from enum import Enum
 from typing import Any
 
@@ -37,8 +38,14 @@ def _now() -> str:
     return utc_now().isoformat()
 
 
-@dataclass
-class WaitState:
+class _Model:
+    def __eq__(self, other: Any) -> bool:
+        """A model equals the runtime's own of that name, which a store may answer in its place."""
+        return type(other).__name__ == type(self).__name__ and members_of(self) == members_of(other)
+
+
+@dataclass(eq=False)
+class WaitState(_Model):
     reason: WaitReason
     wait_key: str | None = None
     until: str | None = None
@@ -50,8 +57,8 @@ class WaitState:
     details: dict[str, Any] | None = None
 
 
-@dataclass
-class RunState:
+@dataclass(eq=False)
+class RunState(_Model):
     run_id: str
     workflow_id: str
     status: RunStatus
@@ -87,18 +94,32 @@ class StepRecord:
     signature: str | None = None
 
 
+def members_of(model: Any) -> dict[str, Any]:
+    """Only the fields: the runtime also hangs live objects on a run."""
+    return {each.name: getattr(model, each.name) for each in fields(model)}
+
+
 def to_json(model: RunState | StepRecord) -> str:
-    """The whole model as JSON. Raises TypeError or ValueError when it holds a value that JSON cannot."""
-    members = dict(vars(model))
+    """The whole model as JSON. Raises TypeError or ValueError when it would not come back unchanged."""
+    members = members_of(model)
     if waiting := members.get("waiting"):
-        members["waiting"] = vars(waiting)
-    return json.dumps(members, ensure_ascii=False, allow_nan=False)
+        members["waiting"] = members_of(waiting)
+    text = json.dumps(members, ensure_ascii=False, allow_nan=False)
+    if (kept := json.loads(text)) != members:
+        changed = next(name for name in members if kept[name] != members[name])
+        raise TypeError(
+            f"`{changed}` of run {model.run_id!r} holds what JSON changes: a tuple, or a key that is no text"
+        )
+    return text
 
 
 def run_from_dict(members: Mapping[str, Any]) -> RunState:
+    """Where AbstractRuntime is in use, the run is of its classes, since it tests for them."""
+    models = sys.modules.get("abstractruntime.core.models", sys.modules[__name__])
     wait = members.get("waiting")
-    waiting = WaitState(**{**wait, "reason": WaitReason(wait["reason"])}) if wait else None
-    return RunState(**{**members, "status": RunStatus(members["status"]), "waiting": waiting})
+    waiting = models.WaitState(**{**wait, "reason": models.WaitReason(wait["reason"])}) if wait else None
+    run: RunState = models.RunState(**{**members, "status": models.RunStatus(members["status"]), "waiting": waiting})
+    return run
 
 
 _MAPPINGS = (dict, Mapping)  # Testing for `dict` first is several times quicker.

@@ -2,7 +2,10 @@
 
 import json
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable
+from contextlib import suppress
+from datetime import datetime, timedelta, timezone
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +13,7 @@ from entitykit_ref.run_store.creation import verify_run_identity
 from entitykit_ref.run_store.database import SqliteDatabase
 from entitykit_ref.run_store.index import Filter, Row, filter_values, index_row, is_turn_root
 from entitykit_ref.run_store.models import RunState, RunStatus, WaitReason, mapping_at, run_from_dict, to_json
+from entitykit_ref.times import parse_time
 
 # `index_row` is the row as it is listed; the columns before it serve the queries.
 _SCHEMA = """
@@ -37,22 +41,25 @@ _VALUES = """VALUES (
 )"""
 _NEWEST = "ORDER BY updated_at DESC LIMIT ?"
 _OLDEST = "ORDER BY updated_at ASC LIMIT ?"
-_IN_LIST = "IN (SELECT value FROM json_each(?))"
 
 
 class SqliteRunStore:
     def __init__(self, db: SqliteDatabase) -> None:
         self._db = db
-        db.connection().executescript(_SCHEMA)
+        db.set_up(f"BEGIN; {_SCHEMA} COMMIT;")
+        # Version 0.2.0 kept deadlines as they were written.
+        for deadline in self._select("DISTINCT deadline", "deadline NOT NULL AND deadline NOT LIKE '%T%.______+00:00'"):
+            with suppress(ValueError, OverflowError):
+                db.write("UPDATE runs SET deadline = ? WHERE deadline = ?", (_in_utc(deadline), deadline))
 
     def save(self, run: RunState) -> None:
-        self._db.connection().execute(f"INSERT OR REPLACE INTO runs {_VALUES}", _table_row(run))
+        self._db.write(f"INSERT OR REPLACE INTO runs {_VALUES}", _table_row(run))
 
     def load(self, run_id: str) -> RunState | None:
         return next(iter(self._runs("run_id = ?", run_id)), None)
 
     def delete(self, run_id: str) -> bool:
-        return self._db.connection().execute("DELETE FROM runs WHERE run_id = ?", (run_id,)).rowcount > 0
+        return self._db.write("DELETE FROM runs WHERE run_id = ?", (run_id,)) > 0
 
     def supports_create_if_absent(self) -> bool:
         return True
@@ -94,11 +101,8 @@ class SqliteRunStore:
         return frozenset(self._select("DISTINCT session_kind", "session_id = ?", session_id))
 
     def latest_occurrence_row(self, automation_id: str) -> Row | None:
-        condition = (
-            "automation_id = ? AND role = 'occurrence'"
-            " ORDER BY occurrence_index DESC NULLS LAST, created_at DESC, run_id DESC LIMIT 1"
-        )
-        return next(iter(self._rows(condition, automation_id)), None)
+        latest = "ORDER BY occurrence_index DESC NULLS LAST, created_at DESC, run_id DESC LIMIT 1"
+        return next(iter(self._rows(f"automation_id = ? AND role = 'occurrence' {latest}", automation_id)), None)
 
     def list_runs(
         self,
@@ -116,27 +120,29 @@ class SqliteRunStore:
         return self._runs(condition, *arguments)
 
     def list_due_wait_until(self, *, now_iso: str, limit: int = 100) -> list[RunState]:
-        return self._runs("deadline <= ? ORDER BY deadline LIMIT ?", now_iso, limit)
+        return self._runs("deadline <= ? ORDER BY deadline LIMIT ?", _in_utc(now_iso), limit)
 
     def next_wait_deadline(self) -> str | None:
-        return next(iter(self._select("deadline", "deadline IS NOT NULL ORDER BY deadline LIMIT 1")), None)
+        return next((row["wait_until"] for row in self._rows("deadline IS NOT NULL ORDER BY deadline LIMIT 1")), None)
 
-    def list_event_waiters(self, *, wait_keys: Sequence[str], limit: int = 100) -> list[RunState]:
-        return self._runs(f"event_key {_IN_LIST} {_NEWEST}", json.dumps(wait_keys), limit)
+    def list_event_waiters(self, *, wait_keys: Collection[str], limit: int = 100) -> list[RunState]:
+        condition, arguments = _matching(event_key=frozenset(wait_keys))
+        return self._runs(f"{condition} {_NEWEST}", *arguments, limit)
 
     def list_event_waiters_by_prefix(self, *, prefix: str, limit: int = 100) -> list[RunState]:
         starts_with = "event_key >= ? AND event_key < ? || CAST(x'ff' AS TEXT)"  # No UTF-8 has that byte.
         return self._runs(f"{starts_with} {_NEWEST}", prefix, prefix, limit)
 
-    def list_mailbox_runs(self, *, names: Sequence[str], limit: int = 10_000) -> list[RunState]:
-        declared = f"EXISTS (SELECT 1 FROM json_each(mailboxes) WHERE value {_IN_LIST})"
-        return self._runs(f"status IN ('running', 'waiting') AND {declared} {_NEWEST}", json.dumps(names), limit)
+    def list_mailbox_runs(self, *, names: Collection[str], limit: int = 10_000) -> list[RunState]:
+        query = "SELECT mailboxes, document FROM runs WHERE status IN ('running', 'waiting') AND mailboxes NOT NULL"
+        wanted, active = frozenset(names), self._db.read(f"{query} ORDER BY updated_at DESC")
+        found = [text for declared, text in active if not wanted.isdisjoint(_names(json.loads(declared)))]
+        return [run_from_dict(json.loads(text)) for text in found[:limit]]
 
     def probe_control(self, run_id: str) -> tuple[str, bool] | None:
         """The run's status, and whether it is paused."""
-        query = "SELECT status, paused FROM runs WHERE run_id = ?"
-        found = self._db.connection().execute(query, (run_id,)).fetchone()
-        return (found[0], bool(found[1])) if found else None
+        rows = self._db.read("SELECT status, paused FROM runs WHERE run_id = ?", (run_id,))
+        return next(((status, bool(paused)) for status, paused in rows), None)
 
     def _runs(self, condition: str, *arguments: object) -> list[RunState]:
         return [run_from_dict(json.loads(text)) for text in self._select("document", condition, *arguments)]
@@ -145,37 +151,40 @@ class SqliteRunStore:
         return [json.loads(text) for text in self._select("index_row", condition, *arguments)]
 
     def _select(self, column: str, condition: str, *arguments: object) -> list[Any]:
-        rows = self._db.connection().execute(f"SELECT {column} FROM runs WHERE {condition}", arguments)
-        return [value for (value,) in rows]
+        return [value for (value,) in self._db.read(f"SELECT {column} FROM runs WHERE {condition}", arguments)]
 
 
 def _table_row(run: RunState) -> Row:
     row = index_row(run)
     wait = run.waiting if run.status == RunStatus.WAITING else None
-    mailboxes = run.vars.get("events_mailbox")
+    until = wait.until if wait and wait.reason in (WaitReason.UNTIL, WaitReason.EVENT) else None
     return {
         **row,
         "turn_root": is_turn_root(parent_run_id=run.parent_run_id, role=row["role"]),
-        "deadline": wait.until if wait and wait.reason in (WaitReason.UNTIL, WaitReason.EVENT) else None,
+        "deadline": _in_utc(until) if until else None,
         "event_key": wait.wait_key if wait and wait.reason == WaitReason.EVENT else None,
-        "mailboxes": json.dumps(mailboxes) if isinstance(mailboxes, str | list) else None,
+        "mailboxes": json.dumps(names) if (names := _names(run.vars.get("events_mailbox"))) else None,
         "paused": (mapping_at(run.vars, "_runtime", "control") or {}).get("paused") is True,
         "index_row": json.dumps(row),
         "document": to_json(run),
     }
 
 
+def _names(mailbox: object) -> list[str]:
+    return [name for name in (mailbox if isinstance(mailbox, list) else [mailbox]) if isinstance(name, str)]
+
+
+def _in_utc(time: str) -> str:
+    """The one form of an instant whose text sorts as time does. A time with no offset is UTC, as in the runtime."""
+    instant = parse_time(time) or datetime.fromisoformat(time)
+    return (instant.replace(tzinfo=timezone.utc) - (instant.utcoffset() or timedelta())).isoformat("T", "microseconds")
+
+
 def _matching(**filters: object) -> tuple[str, Iterable[object]]:
     """A condition with its arguments. A filter is one value, a set of values, or None for any."""
-    terms: dict[str, object] = {}
-    for column, value in filters.items():
-        if isinstance(value, frozenset) and len(value) == 1:
-            (value,) = value  # Lets an index give the order, too.
-        if isinstance(value, frozenset):
-            terms[f"{column} {_IN_LIST}"] = json.dumps(list(value))
-        elif value is not None:
-            terms[f"{column} = ?"] = value
-    return " AND ".join(terms) or "TRUE", terms.values()
+    sets = {name: want if isinstance(want, frozenset) else {want} for name, want in filters.items() if want is not None}
+    terms = [f"{column} IN ({', '.join('?' * len(values))})" for column, values in sets.items()]
+    return " AND ".join(terms) or "TRUE", chain(*sets.values())
 
 
 def open_run_store(directory: str | os.PathLike[str]) -> SqliteRunStore:

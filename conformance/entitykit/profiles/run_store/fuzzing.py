@@ -14,7 +14,7 @@ from entitykit.fuzz.strategies import sources
 from entitykit.profiles.run_store import generators as made
 from entitykit.profiles.run_store.generators import some
 from entitykit.profiles.run_store.model import accepted
-from entitykit.profiles.run_store.records import PAUSE, Json, moment, record, run
+from entitykit.profiles.run_store.records import PAUSE, Json, Placements, moment, record, run
 from entitykit.wire.messages import Outcome
 
 _LIMITED = ("store.list_run_index", "store.list_runs", "store.list_due_wait_until")
@@ -27,6 +27,7 @@ def scripts(capabilities: Collection[str], strict: bool) -> st.SearchStrategy[li
     queries = made.optional_queries(capabilities)
     focused = st.sampled_from([capabilities, *({*capabilities} - {*queries} | {name} for name in queries)])
     stores = st.builds(_store_script, focused, sources(8), sources(40), st.booleans(), st.booleans())
+    stores = stores if strict else stores.map(_without_moves)
     ledgers = st.builds(_ledger_script, st.just(capabilities), st.just(strict), sources(12), sources(14))
     parts = {"runs": stores, "ledger": ledgers, "attribution": st.builds(_session_script, sources(20))}
     offered = [part for name, part in parts.items() if name in capabilities]
@@ -53,6 +54,23 @@ def _store_script(
         elif not paged and random.random() < 0.3:
             method, params = _any_write(random, tick, runs, capabilities)
         steps.append(_step(method, {**params, **via}))
+    return steps
+
+
+def _without_moves(steps: list[Step]) -> list[Step]:
+    """Following a run to another session, parent or workflow is only a SHOULD."""
+    placements = Placements()
+    for step in steps:
+        params = step["params"]
+        match step["call"]:
+            case "store.save":
+                params["runs"] = [placements.in_place(each) for each in params["runs"]]
+            case "store.update":
+                params["run"] = placements.in_place(params["run"])
+            case "store.create_if_absent":
+                placements.in_place(params["run"])
+            case "store.delete":
+                placements.forget(params["run_id"])
     return steps
 
 
@@ -133,7 +151,8 @@ def _any_start(random: Random) -> Step:
 
 def expectations(step: Step, outcome: Outcome, strict: bool) -> list[Step]:
     if "error" in outcome:
-        return [{**step, "expect": exactly(outcome)}]
+        error = {key: value for key, value in outcome["error"].items() if strict or key != "names"}
+        return [{**step, "expect": exactly({"error": error})}]
     return [{**step, "expect": {"result": _allowed(step["call"], outcome["result"], strict)}}]
 
 
@@ -157,7 +176,7 @@ def _allowed(method: str, result: Any, strict: bool) -> Any:
 
 
 def _record_pattern(members: Json) -> Json:
-    return _with_optional(members, ["seq"])
+    return {"$has": members}
 
 
 def _with_optional(members: Json, optional: Collection[str]) -> Json:

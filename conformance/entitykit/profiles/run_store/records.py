@@ -62,6 +62,20 @@ def opened(trial: Trial, kind: str = "store", peer: Peer | None = None) -> Peer:
     return peer
 
 
+class Placements:
+    """Keeps each stored run in its workflow, session and parent, as the runtime does."""
+
+    def __init__(self) -> None:
+        self._places: dict[str, Json] = {}
+
+    def in_place(self, run: Json) -> Json:
+        place = {key: run[key] for key in ("workflow_id", "session_id", "parent_run_id")}
+        return run | self._places.setdefault(run["run_id"], place)
+
+    def forget(self, run_id: str) -> None:
+        self._places.pop(run_id, None)
+
+
 def batches(items: Sequence[Json]) -> list[Sequence[Json]]:
     """Few enough to a call that a slow store still answers in time."""
     return [items[start : start + _BATCH] for start in range(0, len(items), _BATCH)]

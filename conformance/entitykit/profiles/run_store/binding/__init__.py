@@ -16,7 +16,8 @@ def reference() -> Offer:
         return run_store.ObservableLedgerStore(run_store.open_ledger(directory))
 
     models = Models(run_store)
-    capabilities = ["runs", "ledger", "durable", "threads", "attribution", "helpers", *runs.OPTIONAL, *ledgers.OPTIONAL]
+    capabilities = ["runs", "ledger", "durable", "threads", "python", "attribution", "helpers"]
+    capabilities += [*runs.OPTIONAL, *ledgers.OPTIONAL]
     methods = runs.RunStores(run_store.open_run_store, models).methods()
     methods |= ledgers.Ledgers(open_ledger, models).methods()
     methods |= runtime.Runtime(run_store, models, run_store.anchored_vars).methods()

@@ -13,18 +13,20 @@ from entitykit.profiles.run_store.binding import PROFILE, probing
 from entitykit.profiles.run_store.binding.ledgers import Ledgers
 from entitykit.profiles.run_store.binding.models import Models
 from entitykit.profiles.run_store.binding.objects import Factory, release
+from entitykit.profiles.run_store.binding.presence import RUNTIME
 from entitykit.profiles.run_store.binding.runs import RunStores
 from entitykit.serve.ports import import_user_module
 from entitykit.serve.server import Method, Offer, Unavailable, describe, serve
 
 
 def offer(store_name: str, ledger_name: str, volatile: bool) -> Offer:
-    factories = {name: _factory(name) for name in (store_name, ledger_name) if name}
+    with RUNTIME.watching():
+        factories = {name: _factory(name) for name in (store_name, ledger_name) if name}
     models = _models()
-    capabilities = ["threads"] if volatile else ["threads", "durable"]
+    capabilities = ["threads", "python", *([] if volatile else ["durable"])]
     methods: dict[str, Method] = {}
     if store_name:
-        with _sample(store_name, factories[store_name]) as store:
+        with RUNTIME.watching(), _sample(store_name, factories[store_name]) as store:
             capabilities += ["runs", *probing.run_store_capabilities(store, models)]
         methods |= RunStores(factories[store_name], models).methods()
     if ledger_name:

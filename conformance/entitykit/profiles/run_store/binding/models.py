@@ -8,6 +8,12 @@ from typing import Any
 
 Json = dict[str, Any]
 
+_COLUMNS = {
+    *("run_id", "workflow_id", "status", "wait_reason", "wait_until", "parent_run_id", "actor_id", "session_id"),
+    *("created_at", "updated_at", "run_lifecycle", "automation_id", "role", "occurrence_index", "session_kind"),
+    "workspace_root",
+}
+
 
 class WrongType(TypeError):
     """A store answered with an object that the runtime cannot use."""
@@ -51,6 +57,11 @@ def mapping_json(mapping: object, what: str) -> Json | None:
     if mapping is not None and not isinstance(mapping, Mapping):
         raise WrongType(what, mapping, "a dict")
     return None if mapping is None else dict(mapping)
+
+
+def row_columns(row: Json) -> Json:
+    """A store's own columns are left out, since they need not be JSON."""
+    return {name: value for name, value in row.items() if name in _COLUMNS}
 
 
 def _members(model: object, names: list[str], what: str, wanted: str) -> Json | None:

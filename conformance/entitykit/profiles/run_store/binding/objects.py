@@ -36,7 +36,7 @@ class Objects:
 
     def method(self, via: str, name: str) -> Any:
         if not has_method(store := self.get(via), name):
-            raise MissingMethod(f"{type(store).__name__} has no {name}()")
+            raise MissingMethod(f"{type(store).__name__} has no {name}(): add that method")
         return getattr(store, name)
 
 

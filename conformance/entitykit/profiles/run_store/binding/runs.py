@@ -5,7 +5,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from entitykit.profiles.run_store.binding.models import Json, Models, mapping_json
+from entitykit.profiles.run_store.binding.habits import StoreHabits
+from entitykit.profiles.run_store.binding.models import Json, Models, mapping_json, row_columns
 from entitykit.profiles.run_store.binding.objects import FIRST, Factory, Objects, has_method
 from entitykit.serve.ports import is_a
 from entitykit.serve.server import Method, Refusal
@@ -27,11 +28,6 @@ OPTIONAL: dict[str, Callable[[Any], object]] = {
 
 _REQUIRED = ("save", "update", "load", "list_run_index", "supports_create_if_absent", "create_if_absent")
 _LISTINGS = [name for name in OPTIONAL if name.startswith("list_")]
-_COLUMNS = {
-    *("run_id", "workflow_id", "status", "wait_reason", "wait_until", "parent_run_id", "actor_id", "session_id"),
-    *("created_at", "updated_at", "run_lifecycle", "automation_id", "role", "occurrence_index", "session_kind"),
-    "workspace_root",
-}
 
 
 class RunStores:
@@ -42,7 +38,10 @@ class RunStores:
         self._models = models
 
     def methods(self) -> dict[str, Method]:
-        methods: dict[str, Method] = {"open": self._objects.open}
+        methods: dict[str, Method] = {
+            "open": self._objects.open,
+            "habit": StoreHabits(self._objects, self._models).habit,
+        }
         for name in (*_REQUIRED, *OPTIONAL):
             methods[name] = partial(self._runs, name) if name in _LISTINGS else getattr(self, name)
         return {f"store.{name}": method for name, method in methods.items()}
@@ -105,6 +104,5 @@ class RunStores:
 
 
 def _row(row: object) -> Json | None:
-    """A store's own columns are left out, since they need not be JSON."""
     columns = mapping_json(row, "an index row")
-    return columns and {name: value for name, value in columns.items() if name in _COLUMNS}
+    return columns and row_columns(columns)

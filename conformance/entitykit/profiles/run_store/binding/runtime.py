@@ -1,6 +1,5 @@
 """The runtime's side, over a stand-in store that each request describes."""
 
-import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from types import ModuleType, SimpleNamespace
@@ -9,8 +8,6 @@ from typing import Any
 from entitykit.profiles.run_store.binding.models import Json, Models
 from entitykit.serve.ports import is_a
 from entitykit.serve.server import Method, Refusal
-
-_NAMES = re.compile(r"\b(session_kinds?|list_run_index)\b")
 
 
 class Runtime:
@@ -57,4 +54,4 @@ def _refusals() -> Iterator[None]:
     except LookupError as error:
         if not is_a(error, "SessionAttributionError"):
             raise
-        raise Refusal("session_attribution_failed", error, names=sorted(set(_NAMES.findall(str(error))))) from None
+        raise Refusal("session_attribution_failed", error, names=sorted(getattr(error, "lacks", ()))) from None

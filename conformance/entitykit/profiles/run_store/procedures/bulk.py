@@ -1,10 +1,13 @@
 """Thousands of runs, keys and records."""
 
 import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
 
 from entitykit.cases.matching import has
 from entitykit.cases.model import procedure
-from entitykit.cases.trial import Peer, Trial, expect
+from entitykit.cases.trial import Call, Failure, Peer, Trial, expect
 from entitykit.profiles.run_store import records
 from entitykit.profiles.run_store.procedures import blame
 from entitykit.profiles.run_store.records import EVERYTHING, Json, index, moment, opened, plucked, run, sorted_ids, wait
@@ -23,6 +26,12 @@ _OLDEST = [
     run("chat", -1, session_id="s"),
 ]
 _RARE = {"status": "failed", "workflow_id": "rare", "session_id": "rare", "root_only": True, "role": "discussion"}
+_LOOKUPS = {"session_kinds": {"session_id": "s"}, "latest_occurrence_row": {"automation_id": "a1"}}
+_ORDERLESS: dict[str, Callable[[Any], object]] = {
+    "store.list_run_index": sorted_ids,
+    "store.session_kinds": lambda kinds: sorted(kinds, key=str),
+    "store.latest_occurrence_row": lambda row: row,
+}
 # Each listing, with params that select all the waiters, and how many of them it answers by default.
 _LISTINGS: dict[str, tuple[Json, int]] = {
     "list_runs": ({"status": "waiting"}, 100),
@@ -39,6 +48,7 @@ _LISTINGS: dict[str, tuple[Json, int]] = {
     "Nothing is cut off in a store with thousands of runs",
     ["RS-NO-CAP", "RS-LIMIT", "RS-ALL-RUNS"],
     added="1.0",
+    eased="1.2",
     needs=["runs"],
 )
 def thousands(trial: Trial) -> None:
@@ -48,7 +58,8 @@ def thousands(trial: Trial) -> None:
     """
     store = opened(trial)
     store.call(*records.save(*_OLDEST))
-    before = _ask_about_the_oldest(trial)
+    questions = _questions_about_the_oldest(trial)
+    before = _answers(store, questions)
     started = time.monotonic()
     _fill(store, 0, _RUNS)
     pace = (time.monotonic() - started) / _RUNS
@@ -58,7 +69,7 @@ def thousands(trial: Trial) -> None:
     ids = [row["run_id"] for row in store.call(*index(session_id="s"))]
     expect(len(ids), size + 2, "the session's rows were not all listed")
     expect(len(set(ids)), len(ids), "some rows were listed twice, in place of others")
-    expect(_ask_about_the_oldest(trial), before, f"an old run is no longer found under {size:,} newer ones")
+    expect(_answers(store, questions), before, f"an old run is no longer found under {size:,} newer ones")
     _check_listings(trial)
 
 
@@ -75,16 +86,21 @@ def _filler(number: int) -> Json:
     return run(f"r{number}", number, **fields)
 
 
-def _ask_about_the_oldest(trial: Trial) -> Json:
-    """Answers that no filler may change, each by its question."""
-    store, answers = trial.adapter, dict[str, object]()
-    for name, value in _RARE.items():
-        answers[f"list_run_index({name}={value})"] = sorted_ids(blame.answer(store, index(limit=3, **{name: value})))
-    if "session_kinds" in trial.capabilities:
-        answers["session_kinds"] = sorted(blame.answer(store, ("store.session_kinds", {"session_id": "s"})))
-    if "latest_occurrence_row" in trial.capabilities:
-        answers["latest_occurrence_row"] = blame.answer(store, ("store.latest_occurrence_row", {"automation_id": "a1"}))
-    return answers
+def _questions_about_the_oldest(trial: Trial) -> dict[str, Call]:
+    """Queries whose answers no filler may change. One that fails even in a small store is left to its own cases."""
+    queries = {f"list_run_index({name}={value})": index(limit=3, **{name: value}) for name, value in _RARE.items()}
+    queries |= {name: (f"store.{name}", params) for name, params in _LOOKUPS.items() if name in trial.capabilities}
+    working = {}
+    for name, query in queries.items():
+        with suppress(Failure):
+            trial.adapter.call(*query)
+            working[name] = query
+    return working
+
+
+def _answers(store: Peer, questions: dict[str, Call]) -> Json:
+    answers = {name: blame.answer(store, query) for name, query in questions.items()}
+    return {name: _ORDERLESS[questions[name][0]](answer) for name, answer in answers.items()}
 
 
 def _check_listings(trial: Trial) -> None:

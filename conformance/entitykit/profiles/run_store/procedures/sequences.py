@@ -9,7 +9,7 @@ from entitykit.cases.trial import Call, Peer, Trial, expect
 from entitykit.profiles.run_store.generators import IDS, any_query, any_run
 from entitykit.profiles.run_store.model import COLUMNS, Model, accepted
 from entitykit.profiles.run_store.procedures import blame
-from entitykit.profiles.run_store.records import index, load, opened, save, sorted_ids
+from entitykit.profiles.run_store.records import Placements, index, load, opened, save, sorted_ids
 
 _WRITES = 150
 _QUERIES_A_WRITE = 4
@@ -20,6 +20,7 @@ _QUERIES_A_WRITE = 4
     "Every answer follows a long series of writes",
     ["RS-CURRENT"],
     added="1.0",
+    eased="1.2",
     needs=["runs"],
 )
 def sequence(trial: Trial) -> None:
@@ -38,6 +39,7 @@ def sequence(trial: Trial) -> None:
     "A new process gives the answers that the writer gave",
     ["RS-DURABLE"],
     added="1.0",
+    eased="1.2",
     needs=["runs", "durable"],
 )
 def restart(trial: Trial) -> None:
@@ -60,11 +62,12 @@ def _lookups(trial: Trial, random: Random) -> list[Call]:
 
 def _writes(trial: Trial, random: Random, count: int) -> Iterator[Model]:
     """Make each write, and give the model as it then stands."""
-    model = Model()
+    model, placements = Model(), Placements()
     for tick in range(1, count + 1):
-        run = any_run(random, tick)
+        run = placements.in_place(any_run(random, tick))
         if random.random() < 0.15 and "delete" in trial.capabilities:
             existed = model.runs.pop(run["run_id"], None) is not None
+            placements.forget(run["run_id"])
             deleted = trial.adapter.call("store.delete", {"run_id": run["run_id"]})
             expect(deleted, existed, "`delete` gave the wrong answer", "RS-DELETE")
         else:
