@@ -25,7 +25,7 @@ def verdicts(report: Report) -> list[Verdict]:
     evidence: dict[str, Evidence] = {}
     for requirement in report.requirements:
         for name in requirement.affects:
-            cases = (case for case in report.cases if requirement.id in case.evidence_for)
+            cases = (case for case in report.cases if requirement.id in (*case.requirements, *case.evidence_for))
             evidence.setdefault(name.removesuffix(_REQUIRED), []).extend((requirement, case) for case in cases)
     whole = not report.shard and not any(option.startswith("--case") for option in report.filters)
     return [
@@ -36,8 +36,10 @@ def verdicts(report: Report) -> list[Verdict]:
 
 
 def _verdict(name: str, evidence: Evidence, whole: bool) -> Verdict:
+    own = [(requirement, case) for requirement, case in evidence if requirement.id in case.evidence_for]
+
     def behind(*statuses: str) -> list[Requirement]:
-        return list(dict.fromkeys(requirement for requirement, case in evidence if case.status in statuses))
+        return list(dict.fromkeys(requirement for requirement, case in own if case.status in statuses))
 
     missed = behind("failed", "expected_failure", "warned")
     if broken := [requirement.id for requirement in missed if requirement.level == "MUST"]:
@@ -47,4 +49,7 @@ def _verdict(name: str, evidence: Evidence, whole: bool) -> Verdict:
     passed = behind("passed")
     if lacking := [each.id for each in behind("skipped") if name + _REQUIRED in each.affects and each not in passed]:
         return Verdict(name, "unsupported", lacking)
+    tried = passed + missed  # A case that breaks off over another requirement has not checked its own.
+    if untried := {each.id: None for each, case in evidence if each.id not in case.evidence_for and each not in tried}:
+        return Verdict(name, "unknown", list(untried))
     return Verdict(name, "at risk" if missed else "safe", [requirement.id for requirement in missed])

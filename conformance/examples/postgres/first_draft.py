@@ -8,6 +8,7 @@ from dataclasses import asdict
 import psycopg
 from psycopg import sql
 from psycopg.rows import dict_row
+from psycopg_pool import ConnectionPool
 
 from entitykit_ref import run_store as runtime
 
@@ -32,22 +33,30 @@ ROOTS = "parent_run_id IS NULL"
 
 
 class PostgresRunStore:
-    """Threads share the one connection, on which psycopg makes them take turns. Each statement commits."""
+    """Each statement borrows a connection, and commits. The pool replaces a connection that was cut."""
 
     def __init__(self, dsn, schema):
-        self._db = psycopg.connect(dsn, autocommit=True, row_factory=dict_row)
-        with self._db.transaction():
-            self._db.execute("SELECT pg_advisory_xact_lock(hashtext(%s))", [schema])  # Two first openers would collide.
-            self._db.execute(
-                sql.SQL("CREATE SCHEMA IF NOT EXISTS {0}; SET search_path TO {0}").format(sql.Identifier(schema))
-            )
-            self._db.execute(TABLES)
+        use_schema = sql.SQL("SET search_path TO {}").format(sql.Identifier(schema))
+        with psycopg.connect(dsn) as connection:
+            connection.execute("SELECT pg_advisory_xact_lock(hashtext(%s))", [schema])  # First openers would collide.
+            connection.execute(sql.SQL("CREATE SCHEMA IF NOT EXISTS {}").format(sql.Identifier(schema)))
+            connection.execute(use_schema)
+            connection.execute(TABLES)
+        self._pool = ConnectionPool(
+            dsn,
+            kwargs={"autocommit": True, "row_factory": dict_row},
+            configure=lambda connection: connection.execute(use_schema),
+            check=ConnectionPool.check_connection,
+            min_size=1,
+            max_size=4,
+            open=True,
+        )
 
     def close(self):
-        self._db.close()
+        self._pool.close()
 
     def save(self, run):
-        self._db.execute(f"{INSERT} ON CONFLICT (run_id) DO UPDATE SET {REPLACE}", to_row(run))
+        self._execute(f"{INSERT} ON CONFLICT (run_id) DO UPDATE SET {REPLACE}", to_row(run))
 
     def load(self, run_id):
         return next(iter(self._runs("run_id = %s", run_id)), None)
@@ -68,11 +77,16 @@ class PostgresRunStore:
         return self._rows(f"{condition} ORDER BY updated_at {order} LIMIT %s", *terms.values(), limit)
 
     def _rows(self, condition, *arguments):
-        return self._db.execute(f"SELECT {', '.join(COLUMNS)} FROM runs WHERE {condition}", arguments).fetchall()
+        return self._execute(f"SELECT {', '.join(COLUMNS)} FROM runs WHERE {condition}", arguments).fetchall()
 
     def _runs(self, condition, *arguments):
-        rows = self._db.execute(f"SELECT document FROM runs WHERE {condition}", arguments)
-        return [to_run(json.loads(row["document"])) for row in rows]
+        rows = self._execute(f"SELECT document FROM runs WHERE {condition}", arguments)
+        return [runtime.run_from_dict(json.loads(row["document"])) for row in rows]
+
+    def _execute(self, statement, arguments):
+        """The cursor holds its whole result, so it outlives the loan."""
+        with self._pool.connection() as connection:
+            return connection.execute(statement, arguments)
 
 
 def equal(**filters):
@@ -91,12 +105,6 @@ def to_row(run):
         **runtime.workspace_index_fields(run.vars),
         "document": json.dumps(asdict(run)),
     }
-
-
-def to_run(members):
-    wait = members["waiting"]
-    waiting = wait and runtime.WaitState(**{**wait, "reason": runtime.WaitReason(wait["reason"])})
-    return runtime.RunState(**{**members, "status": runtime.RunStatus(members["status"]), "waiting": waiting})
 
 
 def open_store(directory):

@@ -8,6 +8,7 @@ from dataclasses import asdict
 import psycopg
 from psycopg import sql
 from psycopg.rows import dict_row
+from psycopg_pool import ConnectionPool
 
 from entitykit_ref import run_store as runtime
 
@@ -34,28 +35,36 @@ ROOTS = "(role = 'occurrence' OR (parent_run_id IS NULL AND role IS DISTINCT FRO
 
 
 class PostgresRunStore:
-    """Threads share the one connection, on which psycopg makes them take turns. Each statement commits."""
+    """Each statement borrows a connection, and commits. The pool replaces a connection that was cut."""
 
     def __init__(self, dsn, schema):
-        self._db = psycopg.connect(dsn, autocommit=True, row_factory=dict_row)
-        with self._db.transaction():
-            self._db.execute("SELECT pg_advisory_xact_lock(hashtext(%s))", [schema])  # Two first openers would collide.
-            self._db.execute(
-                sql.SQL("CREATE SCHEMA IF NOT EXISTS {0}; SET search_path TO {0}").format(sql.Identifier(schema))
-            )
-            self._db.execute(TABLES)
+        use_schema = sql.SQL("SET search_path TO {}").format(sql.Identifier(schema))
+        with psycopg.connect(dsn) as connection:
+            connection.execute("SELECT pg_advisory_xact_lock(hashtext(%s))", [schema])  # First openers would collide.
+            connection.execute(sql.SQL("CREATE SCHEMA IF NOT EXISTS {}").format(sql.Identifier(schema)))
+            connection.execute(use_schema)
+            connection.execute(TABLES)
+        self._pool = ConnectionPool(
+            dsn,
+            kwargs={"autocommit": True, "row_factory": dict_row},
+            configure=lambda connection: connection.execute(use_schema),
+            check=ConnectionPool.check_connection,
+            min_size=1,
+            max_size=4,
+            open=True,
+        )
 
     def close(self):
-        self._db.close()
+        self._pool.close()
 
     def save(self, run):
-        self._db.execute(f"{INSERT} ON CONFLICT (run_id) DO UPDATE SET {REPLACE}", to_row(run))
+        self._execute(f"{INSERT} ON CONFLICT (run_id) DO UPDATE SET {REPLACE}", to_row(run))
 
     def supports_create_if_absent(self):
         return True
 
     def create_if_absent(self, run):
-        while not self._db.execute(f"{INSERT} ON CONFLICT (run_id) DO NOTHING", to_row(run)).rowcount:
+        while not self._execute(f"{INSERT} ON CONFLICT (run_id) DO NOTHING", to_row(run)).rowcount:
             if existing := self.load(run.run_id):  # Otherwise it was deleted just now, and the id is free again.
                 runtime.verify_run_identity(existing, run)
                 return existing, False
@@ -86,7 +95,7 @@ class PostgresRunStore:
         return self._rows(f"{condition} ORDER BY updated_at {order} LIMIT %s", *terms.values(), limit)
 
     def session_kinds(self, session_id):
-        rows = self._db.execute("SELECT DISTINCT session_kind FROM runs WHERE session_id = %s", [session_id])
+        rows = self._execute("SELECT DISTINCT session_kind FROM runs WHERE session_id = %s", [session_id])
         return frozenset(row["session_kind"] for row in rows)
 
     def latest_occurrence_row(self, automation_id):
@@ -107,14 +116,19 @@ class PostgresRunStore:
         return self._runs(" AND ".join(terms), *terms.values())
 
     def delete(self, run_id):
-        return self._db.execute("DELETE FROM runs WHERE run_id = %s", [run_id]).rowcount > 0
+        return self._execute("DELETE FROM runs WHERE run_id = %s", [run_id]).rowcount > 0
 
     def _rows(self, condition, *arguments):
-        return self._db.execute(f"SELECT {', '.join(COLUMNS)} FROM runs WHERE {condition}", arguments).fetchall()
+        return self._execute(f"SELECT {', '.join(COLUMNS)} FROM runs WHERE {condition}", arguments).fetchall()
 
     def _runs(self, condition, *arguments):
-        rows = self._db.execute(f"SELECT document FROM runs WHERE {condition}", arguments)
-        return [to_run(json.loads(row["document"])) for row in rows]
+        rows = self._execute(f"SELECT document FROM runs WHERE {condition}", arguments)
+        return [runtime.run_from_dict(json.loads(row["document"])) for row in rows]
+
+    def _execute(self, statement, arguments):
+        """The cursor holds its whole result, so it outlives the loan."""
+        with self._pool.connection() as connection:
+            return connection.execute(statement, arguments)
 
 
 def equal(**filters):
@@ -134,12 +148,6 @@ def to_row(run):
         **runtime.automation_index_fields(run.vars, run_id=run.run_id),
         "document": json.dumps(asdict(run)),
     }
-
-
-def to_run(members):
-    wait = members["waiting"]
-    waiting = wait and runtime.WaitState(**{**wait, "reason": runtime.WaitReason(wait["reason"])})
-    return runtime.RunState(**{**members, "status": runtime.RunStatus(members["status"]), "waiting": waiting})
 
 
 def open_store(directory):

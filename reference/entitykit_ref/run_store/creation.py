@@ -2,7 +2,6 @@
 
 import json
 import sys
-from functools import cache
 from typing import Any
 
 from entitykit_ref.run_store.models import RunState, mapping_at
@@ -16,7 +15,9 @@ class RunIdentityConflict(ValueError):
 
     def __new__(cls, *arguments: Any, **keywords: Any) -> "RunIdentityConflict":
         runtime = sys.modules.get("abstractruntime.core.run_identity")
-        return super().__new__(_joined(cls, runtime.RunIdentityConflict) if runtime else cls)
+        if runtime and not issubclass(cls, runtime.RunIdentityConflict):
+            return super().__new__(type(cls.__name__, (cls, runtime.RunIdentityConflict), {}))
+        return super().__new__(cls)
 
     def __init__(self, run_id: str, field: str, existing: Any, requested: Any) -> None:
         super().__init__(run_id, field, existing, requested)
@@ -30,11 +31,6 @@ class RunIdentityConflict(ValueError):
 
 
 IdentityConflict = RunIdentityConflict
-
-
-@cache
-def _joined(ours: type, theirs: type) -> Any:
-    return ours if issubclass(ours, theirs) else type(ours.__name__, (ours, theirs), {})
 
 
 def verify_run_identity(existing: RunState, requested: RunState) -> None:

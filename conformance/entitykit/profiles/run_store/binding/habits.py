@@ -20,8 +20,15 @@ _TIME = "2026-01-01T00:00:00+00:00"
 # It has no float, so a whole float in an answer was an integer.
 _VALUE = {"list": [1, ["a"], {"object": {}}], "text": "a", "time": _TIME, "yes": True}
 _RUN = {
-    **{"run_id": "r", "workflow_id": "w", "status": "waiting", "current_node": "n", "session_id": "s"},
-    **{"parent_run_id": "p", "created_at": _TIME, "updated_at": _TIME, "output": _VALUE},
+    "run_id": "r",
+    "workflow_id": "w",
+    "status": "waiting",
+    "current_node": "n",
+    "session_id": "s",
+    "parent_run_id": "p",
+    "created_at": _TIME,
+    "updated_at": _TIME,
+    "output": _VALUE,
     "waiting": {"reason": "event", "wait_key": "k", "until": _TIME, "choices": ["yes"], "details": _VALUE},
     "vars": {
         **_VALUE,
@@ -31,8 +38,14 @@ _RUN = {
     },
 }
 _RECORD = {
-    **{"run_id": "r", "step_id": "s", "node_id": "n", "status": "completed", "started_at": _TIME},
-    **{"effect": {"type": "llm_call", "payload": _VALUE}, "result": _VALUE, "idempotency_key": "k"},
+    "run_id": "r",
+    "step_id": "s",
+    "node_id": "n",
+    "status": "completed",
+    "started_at": _TIME,
+    "effect": {"type": "llm_call", "payload": _VALUE},
+    "result": _VALUE,
+    "idempotency_key": "k",
 }
 _NUMBERS = [1, 1.0, 1e22, -0.0, 0.1, 2**70]
 _LISTINGS: dict[str, Json] = {
