@@ -109,8 +109,9 @@ class StoreHabits:
 
     def _filter(self, keyword: str, collection: str) -> list[str]:
         values = ["occurrence", "descendant", "a"]
-        usual = len(list(self._stored("list_run_index", FIRST, **{keyword: values})))
-        found = len(list(self._call("list_run_index", **{keyword: _COLLECTIONS[collection](values)})))
+        self._call("save", self._models.run(_RUN))
+        usual = len(list(self._objects.list_run_index(FIRST, **{keyword: values})))
+        found = len(list(self._objects.list_run_index(FIRST, **{keyword: _COLLECTIONS[collection](values)})))
         return [] if found == usual else [f"`{keyword}` selects {usual} as a list, and {found} as a {collection}"]
 
     def _conflict_class(self) -> list[str] | None:

@@ -1,6 +1,7 @@
 """The objects that a factory has made for the current case."""
 
 import gc
+import inspect
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import Any
 
 Factory = Callable[[Path], Any]
 FIRST = "first"
+_KEYWORDS = ("root_only", "oldest_first", "automation_id", "role", "session_kind")
 
 
 class MissingMethod(Exception):
@@ -38,6 +40,22 @@ class Objects:
         if not has_method(store := self.get(via), name):
             raise MissingMethod(f"{type(store).__name__} has no {name}(): add that method")
         return getattr(store, name)
+
+    def list_run_index(self, via: str, **filters: Any) -> Any:
+        """The keywords that the method lacks are one cause, whichever of them a call uses."""
+        method = self.method(via, "list_run_index")
+        try:
+            return method(**filters)
+        except TypeError:
+            lacking = [keyword for keyword in _KEYWORDS if not _takes(method, keyword)]
+            if filters.keys().isdisjoint(lacking):
+                raise
+            raise TypeError(f"list_run_index() lacks the keywords {', '.join(lacking)}") from None
+
+
+def _takes(method: Callable[..., object], keyword: str) -> bool:
+    parameters = inspect.signature(method).parameters
+    return keyword in parameters or any(each.kind is each.VAR_KEYWORD for each in parameters.values())
 
 
 def has_method(store: object, name: str) -> bool:

@@ -84,7 +84,7 @@ class RunStores:
         return {"run": self._models.run_json(stored), "created": created}
 
     def list_run_index(self, via: str = FIRST, **filters: Any) -> list[Json | None]:
-        return [_row(row) for row in self._objects.method(via, "list_run_index")(**self._models.arguments(filters))]
+        return [_row(row) for row in self._objects.list_run_index(via, **self._models.arguments(filters))]
 
     def session_kinds(self, session_id: str, via: str = FIRST) -> list[Any]:
         return sorted(set(self._objects.method(via, "session_kinds")(session_id)), key=str)

@@ -54,6 +54,21 @@ def restart(trial: Trial) -> None:
                 expect(reader.call(method, params), same, f"`{method}` answers otherwise in another process")
 
 
+@procedure(
+    "run-store/create-columns", "A created run has the row of a saved one", ["RS-CREATE"], added="1.2", needs=["runs"]
+)
+def create_columns(trial: Trial) -> None:
+    """Eight generated runs are each created and then saved. The row's columns, whichever it has, must stay."""
+    random, store = Random(3), opened(trial)
+    for tick in range(8):
+        run = any_run(random, tick) | {"run_id": f"r{tick}"}
+        store.call("store.create_if_absent", {"run": run})
+        created = store.call(*index())
+        store.call(*save(run))
+        saved = [has({column: row[column] for column in COLUMNS if column in row}) for row in store.call(*index())]
+        expect(created, saved, "`create_if_absent` indexes a run otherwise than `save` does")
+
+
 def _lookups(trial: Trial, random: Random) -> list[Call]:
     """Queries with one right answer. The index's filters have their own cases."""
     queries = (any_query(random, trial.capabilities) for _ in range(30))
