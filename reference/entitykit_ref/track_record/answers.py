@@ -13,6 +13,7 @@ from entitykit_ref.track_record.occurrences import attempts_by_occurrence, decis
 from entitykit_ref.track_record.record import TrackRecord, track_record
 from entitykit_ref.track_record.runs import listed_runs
 from entitykit_ref.track_record.subject import Subject, entity_subject, fingerprinted, read_manifest, session_subject
+from entitykit_ref.track_record.tokens import TokensOf
 from entitykit_ref.track_record.values import TrackRecordError, moment
 from entitykit_ref.track_record.work import done_task, plain_run, tasks_in, work_order
 
@@ -52,8 +53,11 @@ def _record(
         *(done_task(added, last, subject.own_ids, start) for added, last in tasks_in(events)),
         *(work_order(verdict, start) for verdict in verdicts),
     ]
-    counted = [piece for piece in work if piece]
-    return track_record(subject, counted, runs, events, lambda run_id: map(record_tokens, ledger.list(run_id)), since)
+    return track_record(subject, [piece for piece in work if piece], runs, events, _tokens_in(ledger), since)
+
+
+def _tokens_in(ledger_store: Any) -> TokensOf:
+    return lambda run_id: map(record_tokens, ledger_store.list(run_id))
 
 
 def _met(subject: Subject, run_store: Any, events: Sequence[Event]) -> Acquaintances:
