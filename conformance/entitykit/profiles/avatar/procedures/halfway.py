@@ -43,8 +43,8 @@ def halfway_copy(trial: Trial) -> None:
     """A file's path just fits the system's limit under the parent, and not under the child, whose name is longer."""
     name, note = "k" * 64, Path("knowledge")
     room = os.pathconf(trial.home.path, "PC_PATH_MAX") - len(bytes(trial.home.path / PARENT)) - 10
-    while len(str(note)) < room - 40:
-        note /= "n" * min(200, room - len(str(note)) - 35)
+    while len(str(note)) < room - 200:
+        note /= "n" * 100
     note /= "f" * (room - len(str(note)))
     trial.home.write(network(BOOTS) | {f"{PARENT}/{note}": "kept"})
     kid = trial.home.path / ROOT / name
