@@ -1,0 +1,61 @@
+"""Opens a store on data that is already there. Factories make a new store wherever they find none."""
+
+import inspect
+import os
+import sys
+from pathlib import Path
+from typing import Any, NoReturn
+
+from entitykit.errors import CannotRun
+from entitykit.profiles.run_store.binding.loading import function_named
+from entitykit.serve.server import Unavailable, describe
+
+
+def open_existing(name: str, directory: Path | None) -> Any:
+    if directory:
+        if not directory.is_dir():
+            raise CannotRun(f"{directory} is no directory; name the one that your application gives the factory")
+        _forbid_a_new_store(directory.resolve())
+    try:
+        factory = function_named(name)
+        if directory:
+            return factory(directory.resolve())
+        return factory(*[_NoDirectory()][: len(_required(factory))])
+    except Unavailable as error:
+        raise CannotRun(str(error)) from None
+    except CannotRun:
+        raise
+    except (Exception, SystemExit) as error:
+        advice = "" if directory else "; if it needs a directory, name that after it"
+        raise CannotRun(f"calling {name} raised {describe(error)}{advice}") from None
+
+
+def _required(factory: Any) -> list[inspect.Parameter]:
+    return [each for each in inspect.signature(factory).parameters.values() if each.default is each.empty]
+
+
+class _NoDirectory:
+    """For a factory that ignores its argument. A made-up path would give one that does not a new store."""
+
+    def _refuse(self, *_: object) -> NoReturn:
+        raise CannotRun("the factory uses its directory, so name that after it: audit-store MODULE:FACTORY DIRECTORY")
+
+    __getattr__ = __fspath__ = __str__ = __repr__ = __truediv__ = _refuse
+
+
+def _forbid_a_new_store(directory: Path) -> None:
+    """From now on, this process makes no SQLite database in the directory, and nothing at all if it is empty.
+
+    Beside existing data a store may still make what it needs to read, such as a lock file.
+    """
+    events = {"sqlite3.connect"} if any(directory.iterdir()) else {"sqlite3.connect", "open", "os.mkdir"}
+
+    def refuse_to_create(event: str, arguments: tuple[Any, ...]) -> None:
+        if event not in events or isinstance(arguments[0], int) or (event == "open" and not arguments[2] & os.O_CREAT):
+            return
+        name = os.fsdecode(arguments[0])
+        path = Path(name).resolve()
+        if not name.startswith((":memory:", "file:")) and directory in path.parents and not path.exists():
+            raise CannotRun(f"{directory} holds no such store: opening it would have created {path.name}")
+
+    sys.addaudithook(refuse_to_create)
