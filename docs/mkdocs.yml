@@ -40,6 +40,7 @@ nav:
   - Guides:
       - Porting a profile: docs/porting.md
       - Checking a run store: docs/stores.md
+      - Auditing a run store: docs/audit.md
       - A PostgreSQL store: docs/postgres-tutorial.md
       - Gating a release: docs/ci.md
       - Inspecting a home: docs/inspect.md

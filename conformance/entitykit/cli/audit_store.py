@@ -51,7 +51,7 @@ def command(
             raise CannotRun(f"{factory} returned {type(store).__name__}, which has no load() and so is no run store")
         auditor = Auditor(store, thorough=thorough)
         with progress_bar(auditor.progress):
-            audit = auditor.run(factory, directory and str(directory))
+            audit = auditor.run(factory, str(directory) if directory else None)
     texts = {json_file: outputs.as_json(audit)} if json_file else {}
     texts |= {html_file: outputs.page(audit)} if html_file else {}
     texts |= {backfill: outputs.as_json_lines(auditor.right_rows(audit))} if backfill else {}

@@ -61,12 +61,18 @@ def _automation(number: int) -> Runs:
     wake = wait("event", wait_key=f"automation:{automation}:wake", until=moment(10**6 + number))
     vars = {"_meta": {"automation": {"title": f"Report {number}", "revision": 1}}, "workspace_root": workspace}
     own = f"automation:{automation}"
-    yield automation, {"workflow_id": "controller", "session_id": own, "status": "waiting", "waiting": wake, "vars": vars}
+    yield (
+        automation,
+        {"workflow_id": "controller", "session_id": own, "status": "waiting", "waiting": wake, "vars": vars},
+    )
     for index in (1, 2, 10):
         occurrence = _id(number, f"occurrence{index}")
         session = {"automation": own, "occurrence": f"occurrence:{occurrence}", "chat": f"chat:{number}"}[mode]
         note = {"automation_id": automation, "occurrence_index": index, "session_kind": mode}
-        for run_id, parent, role in (occurrence, automation, "occurrence"), (f"{occurrence}-sub", occurrence, "descendant"):
+        for run_id, parent, role in (
+            (occurrence, automation, "occurrence"),
+            (f"{occurrence}-sub", occurrence, "descendant"),
+        ):
             vars = {"_meta": {"occurrence": {**note, "role": role}}, "workspace_root": workspace}
             yield run_id, {**_ended(number + index), "session_id": session, "parent_run_id": parent, "vars": vars}
     yield from _discussion(number, automation, workspace)

@@ -4,7 +4,7 @@ import gc
 import pickle
 import time
 from collections import Counter
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable
 from contextlib import suppress
 from typing import Any
 
@@ -23,7 +23,7 @@ _SIGHTINGS, _MOST_LOOKS = 4, 8
 _STATES = {"no-row": "has no row", "no-run": "is only a row", "unreadable": "does not load", "two-rows": "has two rows"}
 _MANY = 200
 _PAGE_BYTES, _RUN_BYTES = 8 * 2**20, 500
-"""`list_runs` has no offset, so the runs that it answers are all in memory at once. Each weighs its payload and more."""
+"""`list_runs` has no offset, so all that it answers is in memory at once. Each weighs more than its payload."""
 
 
 class Auditor:
@@ -99,7 +99,9 @@ class Auditor:
                 limit, page = limit * 2, []
             lacks = ""
             if len(page) >= limit:
-                lacks = f"list_runs was asked for the newest {limit:,}; --thorough asks for all, and holds them in memory"
+                lacks = (
+                    f"list_runs was asked for the newest {limit:,}; --thorough asks for all, and holds them in memory"
+                )
             elif len(page) < (self._total or 0) - len(look.problems):
                 lacks = f"list_runs answered only {len(page):,}"
         except Exception as error:
@@ -162,15 +164,15 @@ class Auditor:
 
     def _rows_of(self, session_ids: set[Any], workflow_ids: set[Any]) -> list[Row]:
         """At least the rows of these sessions, and those of these workflows that have none."""
-        if len(session_ids) + len(workflow_ids) <= _MANY:
+        scopes = [*({"session_id": each} for each in session_ids), *({"workflow_id": each} for each in workflow_ids)]
+        if len(scopes) <= _MANY:
             with suppress(Exception):  # An old store may lack either keyword.
-                rows = [row for each in session_ids for row in self._rows_with("session_id", each)]
-                others = (row for each in workflow_ids for row in self._rows_with("workflow_id", each))
-                return rows + [row for row in others if row.get("session_id") not in session_ids]
+                rows: list[Row] = []
+                for scope in scopes:
+                    listed = {row["run_id"] for row in rows}
+                    rows += [row for row in self._reader.rows(**scope) if row["run_id"] not in listed]
+                return rows
         return self._reader.all_rows()
-
-    def _rows_with(self, column: str, value: str) -> Iterable[Row]:
-        return (row for row in self._reader.rows(**{column: value}) if row.get(column) == value)
 
     def _at_risk(self, problems: list[Problem]) -> list[SessionAtRisk]:
         """The worst risk first, and within it the session that was used last."""

@@ -46,9 +46,10 @@ class Look:
 
     def at_unlisted(self, run_id: Any) -> None:
         """An id that the index does not have. Nothing is wrong if the run is gone too."""
-        if run_id not in self.seen and isinstance(run_id, str) and _RUN_ID.fullmatch(run_id):
-            if (right := self._load(run_id, None)[1]) and not self._reader.cap:
-                self._note("no-row", run_id, None, right)
+        if run_id in self.seen or not isinstance(run_id, str) or not _RUN_ID.fullmatch(run_id):
+            return
+        if (right := self._load(run_id, None)[1]) and not self._reader.cap:
+            self._note("no-row", run_id, None, right)
 
     def _load(self, run_id: str, row: Row | None) -> tuple[Any, Row | None]:
         try:

@@ -18,7 +18,7 @@ RISKS: dict[Risk, str] = {
 """The worst first."""
 
 
-class Problem(Struct, omit_defaults=True, gc=False):
+class Problem(Struct, gc=False):
     code: Code
     run_id: str | None = None
     session_id: str | None = None

@@ -3,6 +3,7 @@
 import inspect
 import os
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -17,7 +18,7 @@ def open_existing(name: str, directory: Path | None) -> Any:
             raise CannotRun(f"{directory} is no directory; name the one that your application gives the factory")
         _forbid_a_new_store(directory.resolve())
     try:
-        factory = function_named(name)
+        factory: Any = function_named(name)
         if directory:
             return factory(directory.resolve())
         return factory(*[_NoDirectory()][: len(_required(factory))])
@@ -46,16 +47,23 @@ class _NoDirectory:
 def _forbid_a_new_store(directory: Path) -> None:
     """From now on, this process makes no SQLite database in the directory, and nothing at all if it is empty.
 
-    Beside existing data a store may still make what it needs to read, such as a lock file.
+    Beside existing data a store may still make what it needs to read, such as a lock file. A refusal takes that back.
     """
-    events = {"sqlite3.connect"} if any(directory.iterdir()) else {"sqlite3.connect", "open", "os.mkdir"}
+    empty = not any(directory.iterdir())
+    made: list[Path] = []
 
     def refuse_to_create(event: str, arguments: tuple[Any, ...]) -> None:
-        if event not in events or isinstance(arguments[0], int) or (event == "open" and not arguments[2] & os.O_CREAT):
+        creates = event in ("sqlite3.connect", "os.mkdir") or (event == "open" and arguments[2] & os.O_CREAT)
+        if not creates or isinstance(arguments[0], int) or str(arguments[0]).startswith((":memory:", "file:")):
             return
-        name = os.fsdecode(arguments[0])
-        path = Path(name).resolve()
-        if not name.startswith((":memory:", "file:")) and directory in path.parents and not path.exists():
+        path = Path(os.fsdecode(arguments[0])).resolve()
+        if directory not in path.parents or path.exists():
+            return
+        if empty or event == "sqlite3.connect":
+            for each in reversed(made):
+                with suppress(OSError):
+                    each.rmdir() if each.is_dir() else each.unlink()
             raise CannotRun(f"{directory} holds no such store: opening it would have created {path.name}")
+        made.append(path)
 
     sys.addaudithook(refuse_to_create)
