@@ -26,7 +26,8 @@ def reference() -> Offer:
 
 
 def offer(module: ModuleType) -> Offer:
-    capabilities = ["sqlite", "broken-stores", *(name for name, export in _OPTIONAL.items() if hasattr(module, export))]
+    capabilities = ["sqlite", "broken-stores", "damaged-store"]
+    capabilities += [name for name, export in _OPTIONAL.items() if hasattr(module, export)]
     capabilities += ["reasons"] if hasattr(getattr(module, "TrackRecordError", None), "reason") else []
     answers = Answers(module)
     methods = {name: _track_record_errors()(getattr(answers, name)) for name in vars(Answers) if name[0] != "_"}

@@ -34,7 +34,7 @@ def filled_stores(
         with _sqlite_stores(kit, states, records) as stores:
             yield stores
         return
-    run_store = _RunStore(states, loadable=store != "no-load")
+    run_store = _RunStore(states, store)
     yield SimpleNamespace(load=run_store.load) if store == "no-index" else run_store, _Ledger(records)
 
 
@@ -66,12 +66,14 @@ def _sqlite_stores(kit: Any, runs: list[Any], records: list[Any]) -> Iterator[tu
 class _RunStore:
     """The reading half of upstream's store surface."""
 
-    def __init__(self, runs: list[ref.RunState], *, loadable: bool) -> None:
+    def __init__(self, runs: list[ref.RunState], kind: str) -> None:
         self._runs = {run.run_id: run for run in runs}
-        self._loadable = loadable
+        self._kind = kind
 
     def load(self, run_id: str) -> ref.RunState | None:
-        return self._runs.get(run_id) if self._loadable else None
+        if self._kind == "damaged":
+            raise ValueError(f"the document of run {run_id} is damaged")
+        return None if self._kind == "no-load" else self._runs.get(run_id)
 
     def list_runs(self, *, limit: int = 100, **filters: Any) -> list[ref.RunState]:
         return [self._runs[row["run_id"]] for row in self._rows(**filters)[:limit]]
