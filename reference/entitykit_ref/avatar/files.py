@@ -2,7 +2,9 @@
 
 import codecs
 import os
+import shutil
 import stat
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -33,14 +35,16 @@ def create_like(path: Path, model: Path, parent: Path, content: bytes = b"") -> 
 
 
 def share_like(path: Path, model: Path, mirrored: Path, owner_bits: int = 0) -> None:
-    """Give `path` the group and mode of `model`. The folders above it are as closed as those down to `mirrored`."""
+    """Give `path` the group, mode and ACL of `model`. The folders above it are as closed as those to `mirrored`."""
     status = model.stat()
     mode = stat.S_IMODE(status.st_mode) & ~stat.S_ISUID | owner_bits
     guards = (folder for folder in model.resolve().parents if not mirrored.is_relative_to(folder))
-    if any(folder.stat().st_mode & _OPEN_FOLDER != _OPEN_FOLDER for folder in guards):
-        mode &= stat.S_IRWXU
-    try:
+    is_guarded = any(folder.stat().st_mode & _OPEN_FOLDER != _OPEN_FOLDER for folder in guards)
+    with suppress(OSError):
         os.chown(path, -1, status.st_gid)
-    except OSError:  # It keeps another group, for which the bits were not meant.
+    if is_guarded or path.stat().st_gid != status.st_gid:
         mode &= stat.S_IRWXU
+    else:
+        shutil.copystat(model, path)
+        os.utime(path)
     path.chmod(mode)

@@ -14,6 +14,7 @@ from entitykit_ref import jsonl
 from entitykit_ref.avatar.files import create_like, read_document
 from entitykit_ref.avatar.inheritance import INIT_FILE
 from entitykit_ref.avatar.policy import BOOT_POLL_SECONDS, BOOT_WAIT_SECONDS, STDERR_TAIL_BYTES, is_valid_name
+from entitykit_ref.files import keep_private
 from entitykit_ref.text import trim
 
 HEARTBEAT_FILE = ".agent.heartbeat"
@@ -67,6 +68,7 @@ def record(parent: Path, event: str, **members: Any) -> None:
     path = parent / LEDGER_FILE
     with suppress(FileExistsError):
         create_like(path, parent / INIT_FILE, parent)
+    keep_private(path, like=parent / INIT_FILE)
     jsonl.append(path, {"ts": time.time(), "event": event, **members})
 
 

@@ -4,6 +4,7 @@ import json
 import os
 import re
 import stat
+import struct
 import sys
 import time
 from dataclasses import replace
@@ -105,26 +106,48 @@ def kid(host):
 
 
 @pytest.fixture
-def shared_with_a_group(host):
-    host.parent.chmod(0o750)
-    (host.parent / "init.json").chmod(0o640)
+def group(host):
+    """One that is not the process's own, with which the parent is shared."""
+    others = {4242} if os.geteuid() == 0 else set(os.getgroups()) - {os.getegid()}
+    if not others:
+        pytest.skip("this user has only one group")
+    for path, bits in ((host.parent, 0o750), (host.parent / "init.json", 0o640)):
+        os.chown(path, -1, min(others))
+        path.chmod(bits)
+    return min(others)
 
 
-@pytest.mark.usefixtures("shared_with_a_group")
-def test_a_child_is_shared_with_its_parents_group(host, kid):
-    group = 4242 if os.geteuid() == 0 else max(os.getgroups(), default=os.getegid())
-    for path in (host.parent, host.parent / "init.json"):
-        os.chown(path, -1, group)
+def test_a_child_is_shared_with_its_parents_group(host, kid, group):
     spawn(host)
     made = [kid, kid / "init.json", kid / ".prompt", host.parent / "delegates/ledger.jsonl"]
     assert [(mode(path), path.stat().st_gid) for path in made] == [(0o750, group), *[(0o640, group)] * 3]
 
 
-@pytest.mark.usefixtures("shared_with_a_group")
+@pytest.mark.usefixtures("group")
 def test_a_group_that_cannot_be_kept_gets_nothing(host, kid):
     with mock.patch("os.chown", side_effect=PermissionError):
         assert spawn(host)["status"] == "ok"
     assert (mode(kid), mode(kid / "init.json")) == (0o700, 0o600)
+
+
+def test_a_child_keeps_an_acl_that_shuts_the_group_out(host, kid):
+    entries = [(0x01, 6, -1), (0x02, 4, 4242), (0x04, 0, -1), (0x10, 4, -1), (0x20, 0, -1)]  # u::rw, u:4242:r, m::r
+    acl = struct.pack("<I", 2) + b"".join(struct.pack("<HHi", *entry) for entry in entries)
+    try:
+        os.setxattr(host.parent / "init.json", "system.posix_acl_access", acl)
+    except (AttributeError, OSError):
+        pytest.skip("this file system has no POSIX ACLs")
+    spawn(host)
+    assert os.getxattr(kid / "init.json", "system.posix_acl_access") == acl
+
+
+def test_an_open_ledger_of_a_private_parent_is_closed(host):
+    spawn(host)
+    ledger = host.parent / "delegates/ledger.jsonl"
+    ledger.chmod(0o644)
+    (host.parent / "init.json").chmod(0o600)
+    spawn(host, name="second")
+    assert mode(ledger) == 0o600
 
 
 def test_a_failed_launch_frees_the_name(host):
