@@ -24,6 +24,14 @@ def run(run_id="r", **fields):
     return ref.RunState(run_id, "w", ref.RunStatus.RUNNING, "n", **fields)
 
 
+def waiting(run_id, reason, vars=None, **wait):
+    return ref.RunState(run_id, "w", ref.RunStatus.WAITING, "n", vars or {}, ref.WaitState(reason, **wait))
+
+
+def record(**fields):
+    return ref.StepRecord("r", "s", "n", ref.StepStatus.STARTED, **fields)
+
+
 @pytest.fixture(scope="module")
 def shared_store(tmp_path_factory):
     return ref.open_run_store(tmp_path_factory.mktemp("store"))
@@ -45,7 +53,7 @@ def test_any_meta_has_a_kind(meta):
     assert kind in ("automation", "occurrence", "discussion", "chat")
 
 
-@pytest.mark.parametrize("value", [object(), float("nan"), "\ud800"])
+@pytest.mark.parametrize("value", [object(), float("nan"), "\ud800", {1: "a"}, {None: 1}, [(1, 2)], {1}, b"a"])
 def test_a_run_that_is_not_json_is_refused_and_the_stored_one_stays(tmp_path, value):
     store, kept = ref.open_run_store(tmp_path), run()
     store.save(kept)
@@ -58,11 +66,61 @@ def test_a_run_that_is_not_json_is_refused_and_the_stored_one_stays(tmp_path, va
     assert store.list_runs() == [kept]
 
 
+def test_a_record_that_would_come_back_changed_is_refused(tmp_path):
+    ledger = ref.open_ledger(tmp_path)
+    with pytest.raises(TypeError, match="`result`"):
+        ledger.append(record(result={1: "a", "1": "b"}))
+    assert ledger.list("r") == []
+
+
+def test_ids_and_names_with_a_nul_are_matched_whole(tmp_path):
+    store = ref.open_run_store(tmp_path)
+    for name in ("a", "a\0b"):
+        meta = {"discussion": {"automation_id": name}}
+        store.save(waiting(name, ref.WaitReason.EVENT, wait_key=name, vars={"events_mailbox": [name], "_meta": meta}))
+    asked = ("a\0b", "other")
+    assert store.list_event_waiters(wait_keys=asked) == store.list_mailbox_runs(names=asked) == [store.load("a\0b")]
+    assert [row["run_id"] for row in store.list_run_index(automation_id=asked)] == ["a\0b"]
+
+
+@pytest.mark.parametrize(
+    "until", ["2026-11-04T04:00:00-05:00", "2026-11-04T09:00:00Z", "2026-11-04 14:30:00+05:30", "2026-11-04T09:00:00"]
+)
+def test_a_deadline_falls_due_at_its_instant(tmp_path, until):
+    store = ref.open_run_store(tmp_path)
+    store.save(timer := waiting("r", ref.WaitReason.UNTIL, until=until))
+    assert store.list_due_wait_until(now_iso="2026-11-04T09:59:59.999999+01:00") == []
+    assert store.list_due_wait_until(now_iso="2026-11-04T09:00:00+00:00") == [timer]
+
+
+def test_a_deadline_that_is_no_time_is_refused(tmp_path):
+    with pytest.raises(ValueError, match="tomorrow"):
+        ref.open_run_store(tmp_path).save(waiting("r", ref.WaitReason.UNTIL, until="tomorrow"))
+
+
+def test_a_subscriber_that_raises_keeps_no_other_from_hearing(tmp_path, caplog):
+    ledger, heard = ref.ObservableLedgerStore(ref.open_ledger(tmp_path)), []
+    ledger.subscribe(int)
+    ledger.subscribe(heard.append)
+    ledger.append_chained(record(), lambda members, previous: "hash")
+    assert heard == ledger.list("r") and heard[0]["record_hash"] == "hash" and "TypeError" in caplog.text
+    assert not hasattr(ref.ObservableLedgerStore(object()), "append_chained")
+
+
+def test_a_conflict_is_of_the_runtime_s_class_where_that_is_in_use(monkeypatch):
+    theirs = type("RunIdentityConflict", (ValueError,), {})
+    monkeypatch.setitem(sys.modules, "abstractruntime.core.run_identity", SimpleNamespace(RunIdentityConflict=theirs))
+    with pytest.raises(theirs) as caught:
+        ref.verify_run_identity(run(session_id="a"), run())
+    copy = pickle.loads(pickle.dumps(caught.value))
+    assert isinstance(copy, theirs) and isinstance(copy, ref.RunIdentityConflict) and copy.field == "session_id"
+
+
 def test_a_store_and_a_ledger_share_a_database_in_a_new_folder(tmp_path):
     database = ref.SqliteDatabase(tmp_path / "new" / "folder" / "all.sqlite3")
     store, ledger = ref.SqliteRunStore(database), ref.SqliteLedgerStore(database)
     store.save(run())
-    ledger.append(ref.StepRecord("r", "s", "n", ref.StepStatus.STARTED))
+    ledger.append(record())
     connection = database.connection()
     database.close()
     with pytest.raises(sqlite3.ProgrammingError):
