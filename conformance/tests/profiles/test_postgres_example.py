@@ -1,10 +1,15 @@
 """The PostgreSQL example passes, and the tutorial that leads to it does what it says."""
 
 import re
+import runpy
 import shlex
 import subprocess
 import sys
+from contextlib import closing
 
+import psycopg
+
+from entitykit_ref.run_store import RunState, RunStatus
 from harness.databases import scratch_database
 from harness.support import EXAMPLES, ROOT, entitykit
 
@@ -38,6 +43,15 @@ def test_each_command_of_the_tutorial_prints_what_it_shows(tmp_path):
             run = entitykit(*shlex.split(command)[2:], cwd=tmp_path, env={"STORE_DSN": dsn})
             assert run.code == ("does not conform" in text), run.output
             assert [line for line in excerpts if " ".join(line.split()) not in run.words] == [], run.output
+
+
+def test_the_store_goes_on_after_its_connections_are_cut():
+    store_class = runpy.run_path(str(EXAMPLE / "postgres_store.py"))["PostgresRunStore"]
+    others = "FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()"
+    with scratch_database() as dsn, closing(store_class(dsn, "cut")) as store, psycopg.connect(dsn) as admin:
+        store.save(run := RunState("r", "w", RunStatus.RUNNING, "n"))
+        assert admin.execute(f"SELECT pg_terminate_backend(pid, 10000) {others}").fetchall()
+        assert store.load("r") == run
 
 
 def test_the_example_s_own_tests_run_under_xdist(monkeypatch):

@@ -60,9 +60,65 @@ def test_a_store_without_optional_methods_passes_and_is_told_the_cost(check):
     assert run.code == 0 and run.blamed("warned") == {"RS-KINDS-OFFERED"}
     assert "The scheduler refuses the store" in run.words and "under the offloading wrapper" in run.words
     assert verdicts(run) == {
-        **dict.fromkeys(["chats", "discussions", "automations"], "safe"),
-        **dict.fromkeys(["scheduler", "offloading wrapper"], "unsupported"),
+        **dict.fromkeys(["chats", "discussions"], "safe"),
+        **dict.fromkeys(["automations", "scheduler", "offloading wrapper"], "unsupported"),
     }
+
+
+def test_a_store_with_session_kinds_and_no_columns_is_safe_for_chats(check):
+    run = check("""
+        class Store(SqliteRunStore):
+            def list_run_index(self, *, status=None, workflow_id=None, session_id=None, root_only=False, limit=100,
+                               oldest_first=False):
+                rows = super().list_run_index(status=status, workflow_id=workflow_id, session_id=session_id,
+                                              root_only=root_only, limit=limit, oldest_first=oldest_first)
+                return [{key: row[key] for key in row.keys() - automation_index_fields({})} for row in rows]
+    """)
+    assert (verdicts(run)["chats"], verdicts(run)["discussions"]) == ("safe", "unsafe")
+    assert "lacks the keywords automation_id, role, session_kind" in run.words and "RS-CREATE" not in run.blamed()
+
+
+def test_a_store_whose_index_never_moves_a_run_is_safe(check):
+    run = check("""
+        class Store(SqliteRunStore):
+            def save(self, run):
+                places = "workflow_id, session_id, parent_run_id"
+                with self._db.transaction():
+                    first = self._db.read(f"SELECT {places} FROM runs WHERE run_id = ?", [run.run_id])
+                    super().save(run)
+                    for place in first:
+                        self._db.write(f"UPDATE runs SET ({places}) = (?, ?, ?) WHERE run_id = ?", [*place, run.run_id])
+    """)
+    assert run.code == 0 and run.blamed("warned") == {"RS-MOVED"} and set(verdicts(run).values()) == {"safe"}
+
+
+OWN_CONFLICT = """
+{first}
+
+class Own(ValueError):
+    reason_code = "identity_conflict"
+
+class Store(SqliteRunStore):
+    def create_if_absent(self, run):
+        try:
+            return super().create_if_absent(run)
+        except RunIdentityConflict as error:
+            own = Own()
+            own.field = error.field
+            raise own from None
+"""
+
+
+def test_a_conflict_class_of_its_own_fails_from_spec_1_2_on(check):
+    source, cases = OWN_CONFLICT.format(first=""), ["conflict", "conflict-c*"]
+    assert check(source, cases=cases).blamed() == {"RS-CONFLICT-CLASS"}
+    assert check(source, "--spec-version", "1.1", cases=["conflict*"]).code == 0
+
+
+def test_a_store_that_falls_back_on_its_own_class_is_not_blamed_without_the_runtime(check):
+    source = OWN_CONFLICT.format(first="try: import abstractruntime\nexcept ImportError: pass")
+    run = check(source, cases=["conflict*"])
+    assert run.code == 0 and run.ids("skipped") == ["run-store/conflict-class"]
 
 
 def test_a_ledger_alone_gets_only_its_own_verdict(check):

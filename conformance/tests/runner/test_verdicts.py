@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from entitykit.contract.spec import Requirement
-from entitykit.reports.model import STOP, CaseResult
+from entitykit.reports.model import STOP, CaseResult, Problem
 from entitykit.reports.verdicts import verdicts
 
 REQUIREMENTS = [
@@ -41,6 +41,13 @@ def test_the_worst_evidence_decides(statuses, status, behind):
 
 def test_what_was_not_checked_has_no_verdict():
     assert judged("skipped skipped skipped") == []
+
+
+def test_a_requirement_whose_only_case_broke_off_over_another_is_not_called_safe():
+    problem = Problem("mismatch", "OTHER", "", "OTHER")
+    cases = [CaseResult("c", "p", "failed", ["BASIC", "OTHER"], "", problem=problem)]
+    report = SimpleNamespace(requirements=REQUIREMENTS, cases=cases, shard=None, filters=())
+    assert [(each.status, each.requirements) for each in verdicts(report)] == [("unknown", ["BASIC"])]
 
 
 def test_a_partial_run_is_never_safe():

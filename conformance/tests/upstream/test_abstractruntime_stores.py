@@ -72,5 +72,5 @@ def test_the_runtime_of_0_13_starts_a_discussion_as_a_chat():
     run = entitykit("check", *options, "--", with_core(), EXAMPLE / "runtime_adapter.py")
     note_finding("AbstractRuntime 0.13.0, session attribution", run)
     assert run.code == 0, run.output
-    assert run.blamed("expected_failure") == {"RS-NO-KIND", "RS-NO-INDEX"}
+    assert run.blamed("expected_failure") == {"RS-NO-KIND", "RS-NO-MEMBERS", "RS-LACKS"}
     assert "run-store/start-without-kind" in run.ids("expected_failure")

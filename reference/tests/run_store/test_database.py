@@ -35,7 +35,7 @@ os._exit(0)
 DURING_USE = """
 done = threading.Event()
 def keep_writing():
-    while not done.is_set():
+    while not done.wait(0.001):
         write("busy")
 thread = threading.Thread(target=keep_writing)
 thread.start()
