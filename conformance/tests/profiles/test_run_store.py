@@ -83,11 +83,10 @@ def test_a_store_whose_index_never_moves_a_run_is_safe(check):
         class Store(SqliteRunStore):
             def save(self, run):
                 places = "workflow_id, session_id, parent_run_id"
-                with self._db.transaction():
-                    first = self._db.read(f"SELECT {places} FROM runs WHERE run_id = ?", [run.run_id])
-                    super().save(run)
-                    for place in first:
-                        self._db.write(f"UPDATE runs SET ({places}) = (?, ?, ?) WHERE run_id = ?", [*place, run.run_id])
+                first = self._db.read(f"SELECT {places} FROM runs WHERE run_id = ?", [run.run_id])
+                super().save(run)
+                for place in first:
+                    self._db.write(f"UPDATE runs SET ({places}) = (?, ?, ?) WHERE run_id = ?", [*place, run.run_id])
     """)
     assert run.code == 0 and run.blamed("warned") == {"RS-MOVED"} and set(verdicts(run).values()) == {"safe"}
 
