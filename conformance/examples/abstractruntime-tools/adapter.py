@@ -82,7 +82,8 @@ def tool_records(records):
 
 
 METHODS = [execute_tool_calls, execute_mcp_tool_calls, append_agent_turn, run_tool_calls]
-OFFER = Offer({"tool-failure": ["timeout", "native", "mcp", "bundle"]}, {each.__name__: each for each in METHODS})
+CAPABILITIES = ["timeout", "native", "mcp", "bundle", "error-kinds"]
+OFFER = Offer({"tool-failure": CAPABILITIES}, {each.__name__: each for each in METHODS})
 
 if __name__ == "__main__":
     serve("abstractruntime", version("abstractruntime"), lambda profiles: OFFER)

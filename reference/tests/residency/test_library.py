@@ -77,7 +77,7 @@ def test_an_explicit_unload_lets_a_running_call_end(engine, stage):
     stage.wait_for(lambda: "call long" in stage.held)
     threading.Timer(0.05, stage.clear_script).start()
     assert client.unload_model_residency(**A)["unloaded"]
-    assert (stage.copies, stage.interrupted) == ([], 0)
+    assert (stage.report()["copies"], stage.interrupted) == ([], 0)
 
 
 def test_a_failed_idle_unload_is_logged(engine, stage, caplog):

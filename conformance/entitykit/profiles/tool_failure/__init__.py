@@ -7,12 +7,19 @@ from typing import TYPE_CHECKING
 from entitykit.profiles.description import Profile
 
 if TYPE_CHECKING:
+    from entitykit.cases.model import Case
     from entitykit.fuzz.recording import Fuzzer
     from entitykit.serve.server import Offer
 
 
 class ToolFailure(Profile):
     name = "tool-failure"
+
+    def procedures(self) -> list[Case]:
+        from entitykit.profiles.tool_failure import procedures
+        from entitykit.profiles.tool_failure.procedures import samples
+
+        return [*self.cases_in(procedures), *samples.CASES]
 
     def fuzzer(self) -> Fuzzer:
         from entitykit.profiles.tool_failure import fuzzing

@@ -1,13 +1,13 @@
 """The `residency` profile over the reference, with the scripted backend and a clock that cases move."""
 
 import threading
-import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from functools import partial
 from typing import Any
 
 from entitykit.profiles.residency.binding.backend import ScriptedFailure, Stage
+from entitykit.serve.scribbling import call_and_scribble
 from entitykit.serve.server import Offer, Refusal
 from entitykit_ref.residency import Host, IdleEngine, InvalidLocks, LoadFailed, Relay
 
@@ -23,22 +23,22 @@ _OPERATIONS = [
     "list_model_residency",
 ]
 _CONTROLS = ["generate", "begin_call", "end_call", "close_client", "script", "backend", "start", "poll"]
-_CAPABILITIES = {"clock": ["move_clock", "elapse"], "host": ["stop_host", "restart_host"]}
+_CAPABILITIES = {"clock": ["move_clock", "elapse"], "host": ["stop_host", "restart_host"], "real-clock": []}
 
 
 def reference(*, clock: bool = True) -> Offer:
     """Without `clock`, the reference runs on the real one."""
     scene = Scene(clock)
 
-    def reset() -> None:
+    def reset(real_clock: bool = False) -> None:
         nonlocal scene
         scene.discard()
-        scene = Scene(clock)
+        scene = Scene(clock and not real_clock)
 
     def perform(method: str, /, **params: Any) -> Any:
         return scene.perform(method, params)
 
-    capabilities = ["clock", "host"] if clock else ["host"]
+    capabilities = list(_CAPABILITIES) if clock else ["host"]
     controls = [*_CONTROLS, *(name for capability in capabilities for name in _CAPABILITIES[capability])]
     methods = {name: partial(perform, name) for name in (*_OPERATIONS, *(f"residency.{name}" for name in controls))}
     return Offer({"residency": capabilities}, {**methods, "residency.reset": reset})
@@ -63,12 +63,12 @@ class Scene:
 
     def __init__(self, controlled_clock: bool) -> None:
         self._now = CLOCK_START
-        self._clock = (lambda: self._now) if controlled_clock else time.time
+        self._clock = {"clock": lambda: self._now} if controlled_clock else {}
         self._stage = Stage()
         self._calls: dict[str, Future[Any]] = {}
         self._tasks: dict[str, Future[Any]] = {}
         self._clients: dict[str, Relay] = {}
-        self._engine = IdleEngine(self._stage.backends(), self._clock)
+        self._engine = IdleEngine(self._stage.backends(), **self._clock)
         self._host = Host(lambda: Relay(self._engine))
         self._host.start()
 
@@ -79,7 +79,7 @@ class Scene:
     def perform(self, method: str, params: dict[str, Any]) -> Any:
         try:
             if method in _OPERATIONS:
-                return self._relay(method, **params)
+                return call_and_scribble(partial(self._relay, method), **params)
             return getattr(self, method.removeprefix("residency."))(**params)
         except InvalidLocks as error:
             raise Refusal("invalid_locks", error) from None
@@ -91,8 +91,9 @@ class Scene:
     def _relay(self, method: str, client: str | None = None, **params: Any) -> Any:
         if client is None:
             return self._host.call(method, **params)
-        relay = self._clients.setdefault(client, Relay(self._engine, label=client.partition("#")[0]))
-        return getattr(relay, method)(**params)
+        if client not in self._clients:
+            self._clients.setdefault(client, Relay(self._engine, label=client.partition("#")[0]))
+        return getattr(self._clients[client], method)(**params)
 
     def generate(self, **params: Any) -> Any:
         return self._relay("generate", prompt="", **params)
@@ -141,7 +142,7 @@ class Scene:
         self._engine.close()
         self._clients.clear()
         self._stage.copies.clear()
-        self._engine = IdleEngine(self._stage.backends(), self._clock)
+        self._engine = IdleEngine(self._stage.backends(), **self._clock)
 
     def restart_host(self) -> None:
         self.stop_host()

@@ -1,8 +1,11 @@
 """The scripted backend of `spec/residency.md`: models that hold no weights, and that a case can hold up or fail."""
 
 import threading
+from collections import Counter
 from collections.abc import Callable, Mapping
+from copy import deepcopy
 from dataclasses import dataclass
+from itertools import cycle
 from typing import Any
 
 PROVIDERS = {"mlx": True, "huggingface": True, "ollama": False}
@@ -10,7 +13,15 @@ PROVIDERS = {"mlx": True, "huggingface": True, "ollama": False}
 
 
 class ScriptedFailure(Exception):
-    pass
+    def __str__(self) -> str:
+        return "scripted failure"
+
+
+_FAILURES = [
+    type("ScriptedFailure", (ScriptedFailure, kind), {})
+    for kind in (RuntimeError, OSError, TimeoutError, ValueError, KeyError, TypeError, MemoryError, ImportError)
+]
+"""A real backend raises all of these, so the scripted one takes them in turn."""
 
 
 class Stage:
@@ -18,11 +29,12 @@ class Stage:
 
     def __init__(self) -> None:
         self.changed = threading.Condition()
-        self.copies: list[ScriptedModel] = []
+        self.copies: Counter[str] = Counter()
         self.held: list[str] = []
         self.loads = self.doubled = self.interrupted = 0
         self.options: Mapping[str, Any] = {}
         self._script: dict[str, str] = {}
+        self._failures = cycle(_FAILURES)
 
     def backends(self) -> dict[str, "ScriptedBackend"]:
         return {provider: ScriptedBackend(self, provider, in_process) for provider, in_process in PROVIDERS.items()}
@@ -30,7 +42,7 @@ class Stage:
     def report(self) -> dict[str, Any]:
         with self.changed:
             return {
-                "copies": sorted(copy.name for copy in self.copies),
+                "copies": sorted(self.copies.elements()),
                 "held": sorted(self.held),
                 "loads": self.loads,
                 "options": self.options,
@@ -63,7 +75,9 @@ class Stage:
         self.changed.wait_for(lambda: self._script.get(operation) != "hold")
         self.held.remove(operation)
         if self._script.get(operation) == "fail":
-            raise ScriptedFailure("scripted failure")
+            if operation.startswith("call "):
+                del self._script[operation]  # It fails once, so that a retry shows as a success.
+            raise next(self._failures)()
 
 
 @dataclass(eq=False)
@@ -92,7 +106,7 @@ class ScriptedModel:
             except ScriptedFailure:
                 self.usable = True
                 raise
-            self.stage.copies.remove(self)
+            self.stage.copies[self.name] -= 1
 
 
 @dataclass
@@ -105,12 +119,12 @@ class ScriptedBackend:
         stage, copy = self.stage, ScriptedModel(self.stage, f"{self.provider}/{model}")
         with stage.changed:
             stage.loads += 1
-            stage.options = dict(options)
-            stage.doubled += any(other.name == copy.name for other in stage.copies)
-            stage.copies.append(copy)
+            stage.options = deepcopy(dict(options))
+            stage.doubled += stage.copies[copy.name] > 0
+            stage.copies[copy.name] += 1
             try:
                 stage.perform(f"load {copy.name}")
             except ScriptedFailure:
-                stage.copies.remove(copy)
+                stage.copies[copy.name] -= 1
                 raise
         return copy

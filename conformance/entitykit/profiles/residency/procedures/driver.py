@@ -2,13 +2,17 @@
 
 import time
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVar
 
 from entitykit.cases.matching import Difference, render
 from entitykit.cases.trial import Call, Failure, Trial
 from entitykit.wire.messages import Outcome
 
+T = TypeVar("T")
+
 A, B, C = "mlx/a", "mlx/b", "mlx/c"
+LIST: Call = "list_model_residency", {}
+RESTART: Call = "residency.restart_host", {}
 
 BRIEF = 0.1
 """A setting under which a model goes at the next sweep or two."""
@@ -16,7 +20,7 @@ TWO_PERIODS = 2.0
 """How late a sweeper may be under a short setting: one sweep to see the model, and one to unload it."""
 
 _MOMENT = 0.04
-_FIRST_POLL = 0.002
+_FIRST_POLL = 0.0005
 
 
 def pair(name: str) -> dict[str, Any]:
@@ -40,7 +44,19 @@ def lock(name: str) -> Call:
     return "lock_model_residency", pair(name)
 
 
-def set_idle(seconds: float) -> Call:
+def unlock(name: str) -> Call:
+    return "unlock_model_residency", pair(name)
+
+
+def by(client: str, call: Call, **more: Any) -> Call:
+    return call[0], {**call[1], **more, "client": client}
+
+
+def script(operation: str, to: str) -> Call:
+    return "residency.script", {"operation": operation, "to": to}
+
+
+def set_idle(seconds: object) -> Call:
     return "set_model_idle_unload", {"seconds": seconds}
 
 
@@ -62,18 +78,31 @@ def let_threads_run() -> None:
 
 
 class Driver:
-    def __init__(self, trial: Trial, *loaded: str) -> None:
-        self.has_clock = "clock" in trial.capabilities
+    def __init__(self, trial: Trial, *loaded: str, real_clock: bool = False, moment: float = _MOMENT) -> None:
+        """`moment` is how long the adapter's threads get to run, once they are started."""
+        claims_clock = "clock" in trial.capabilities
+        self.has_clock = claims_clock and not real_clock
         self._trial = trial
+        self._moment = moment
         self._tasks: list[str] = []
-        self.do(("residency.reset", {}), *map(load, loaded))
+        self.do(("residency.reset", {"real_clock": True} if claims_clock and real_clock else {}), *map(load, loaded))
 
     def do(self, *calls: Call) -> Any:
         """Make these calls in order, and give the last one's result."""
         return [self._trial.adapter.call(*call) for call in calls][-1]
 
+    def do_many(self, calls: list[Call]) -> list[Any]:
+        """The results of these calls, which are sent ahead."""
+        for call in calls:
+            self._trial.adapter.send(*call)
+        return [self._trial.adapter.result() for _ in calls]
+
+    def attempt(self, call: Call) -> Outcome | None:
+        """How the call ended. It runs as a task, so that a hang is the implementation's and not a timeout."""
+        return self.finish([self._start(call)])[0]
+
     def script(self, operation: str, to: str) -> None:
-        self.do(("residency.script", {"operation": operation, "to": to}))
+        self.do(script(operation, to))
 
     def pass_time(self, seconds: float) -> None:
         """With the clock, move it and sweep. Without it there is nothing to do."""
@@ -90,12 +119,9 @@ class Driver:
 
     def start(self, *calls: Call) -> list[int]:
         """Start each call on a thread of the adapter, and let them get as far as they can."""
-        first = len(self._tasks)
-        for method, params in calls:
-            self.do(("residency.start", {"task": str(len(self._tasks)), "method": method, "params": params}))
-            self._tasks.append(method)
-        let_threads_run()
-        return list(range(first, len(self._tasks)))
+        tasks = [self._start(call) for call in calls]
+        time.sleep(self._moment)
+        return tasks
 
     def outcome(self, task: int) -> Outcome | None:
         """How a task ended, or None while it runs."""
@@ -106,12 +132,14 @@ class Driver:
 
     def finish(self, tasks: list[int]) -> list[Outcome | None]:
         """The tasks' outcomes. Nothing may be held."""
-        for task in tasks:
-            self._await_task(task)
-        return [self.outcome(task) for task in tasks]
+        return [self._await_task(task) for task in tasks]
+
+    def locked(self, listing: Call = LIST) -> list[str]:
+        """The models that a listing shows as locked."""
+        return [f"{row['provider']}/{row['model']}" for row in self.do(listing)["models"] if row.get("locked")]
 
     def await_held(self, operation: str) -> None:
-        self._await(lambda: operation in self.backend()["held"], f"the backend was never asked to {operation}")
+        self.await_true(lambda: operation in self.backend()["held"], f"the backend was never asked to {operation}")
 
     def await_gone(
         self, name: str, requirement: str = "RES-SWEEPER", meanwhile: Callable[[], object] = lambda: None
@@ -124,14 +152,14 @@ class Driver:
                 self._trial.adapter.poll("residency.move_clock", {"seconds": 1})
             return name not in self.backend()["copies"]
 
-        self._await(gone, f"{name} was due, but stayed in memory", requirement)
+        self.await_true(gone, f"{name} was due, but stayed in memory", requirement)
 
     def hold_idle_unload(self, *names: str) -> list[int]:
         """Let these models fall due, and return once an unload of one is held. Gives the tasks to finish."""
         for name in names:
             self.script(f"unload {name}", "hold")
         tasks = self.start(("residency.elapse", {"seconds": 3600}) if self.has_clock else set_idle(BRIEF))
-        self._await(lambda: self.backend()["held"], "a model that was due was never unloaded", "RES-IDLE")
+        self.await_true(lambda: self.backend()["held"], "a model that was due was never unloaded", "RES-IDLE")
         return tasks
 
     def expect_safe(self) -> None:
@@ -144,16 +172,23 @@ class Driver:
             if backend[counter]:
                 raise Failure(message, [Difference(counter, "0", render(backend[counter]))], requirement=requirement)
 
-    def _await_task(self, task: int) -> None:
-        message = f"`{self._tasks[task]}` did not end, although the backend holds nothing up"
-        self._await(lambda: self.outcome(task), message, "RES-NO-HANG")
+    def _start(self, call: Call) -> int:
+        task, (method, params) = len(self._tasks), call
+        self.do(("residency.start", {"task": str(task), "method": method, "params": params}))
+        self._tasks.append(method)
+        return task
 
-    def _await(self, condition: Callable[[], object], message: str, requirement: str | None = None) -> None:
+    def _await_task(self, task: int) -> Outcome | None:
+        message = f"`{self._tasks[task]}` did not end, although the backend holds nothing up"
+        return self.await_true(lambda: self.outcome(task), message, "RES-NO-HANG")
+
+    def await_true(self, condition: Callable[[], T], message: str, requirement: str | None = None) -> T:
         """The adapter answers all the while, so a miss is the implementation's and not a timeout."""
         patience = 2 * TWO_PERIODS + self._trial.adapter.connection.timeout
         started, waited = time.monotonic(), 0.0
-        while not condition():
+        while not (found := condition()):
             if waited > patience:
                 raise Failure(f"{message} (waited {patience:g} s)", requirement=requirement)
             time.sleep(min(_FIRST_POLL + waited / 10, _MOMENT))
             waited = time.monotonic() - started
+        return found
