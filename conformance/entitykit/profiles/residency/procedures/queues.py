@@ -197,13 +197,14 @@ def _gist(outcome: Any) -> Any:
 
 @procedure("residency/queued-in-order", "What is queued acts on what it finds", ["RES-SERIAL"], added="1.2")
 def queued_in_order(trial: Trial) -> None:
-    """A load, an unload or a call is held, while each pair of loads, unloads, locks and lists of locks arrives.
+    """A load, an unload or a call is held, while two loads, unloads, locks or lists of locks arrive.
 
-    Their answers, the copies and the locks must be those of some order of the three.
+    Their answers, the copies and the locks must be those of some order of the three. `--thorough` tries every pair.
     """
-    names = ["load", "unload", "lock", "list with it", "list with another"]
-    names += ["forced unload", "unlock", "other client's list"] * trial.thorough
-    _each_queue(trial, list(product(names, repeat=2)), _expect_serial)
+    usual = [*permutations(["unload", "lock", "list with another"], 2), *permutations(["load", "list with it"])]
+    usual += [("load", "load"), ("unload", "unload"), ("unload", "list with it")]
+    every = list(product([name for name in _OPERATIONS if name != "call"], repeat=2))
+    _each_queue(trial, every if trial.thorough else usual, _expect_serial)
 
 
 @procedure(

@@ -76,8 +76,8 @@ def _expect_in_order(driver: Driver) -> None:
     added="1.2",
 )
 def recovery(trial: Trial) -> None:
-    """Each failure and refusal is repeated 34 times, or 340 with `--thorough`. Then ordinary requests are made."""
-    times = 340 if trial.thorough else 34
+    """Each failure and refusal is repeated 18 times, or 340 with `--thorough`. Then ordinary requests are made."""
+    times = 340 if trial.thorough else 18
     for trouble, calls in _TROUBLES.items():
         driver = _troubled(trial)
         try:

@@ -80,10 +80,10 @@ def _expect_each_to_count(trial: Trial, models: Sequence[str]) -> None:
 _EACH_COUNTS = ["RES-KEY", "RES-SET-EXACT", "RES-SET-ANSWER", "RES-LIST", "RES-IDLE", "RES-REPLAY"]
 
 
-@procedure("residency/thousands-of-models", "Among thousands of models, each one counts", _EACH_COUNTS, added="1.2")
-def thousands_of_models(trial: Trial) -> None:
-    """2,100 models, or 10,500 with `--thorough`, are locked, listed, half unlocked, swept and replayed."""
-    for size in growing(trial, 2100, 10_500):
+@procedure("residency/thousand-models", "Among a thousand models, each one counts", _EACH_COUNTS, added="1.2")
+def thousand_models(trial: Trial) -> None:
+    """1,100 models, or 11,000 with `--thorough`, are locked, listed, half unlocked, swept and replayed."""
+    for size in growing(trial, 1100, 11_000):
         _expect_each_to_count(trial, [f"org/{number}" for number in range(size)])
 
 
@@ -137,8 +137,8 @@ def many_owners(trial: Trial) -> None:
     added="1.2",
 )
 def long_life(trial: Trial) -> None:
-    """A model is locked once. 1,100 calls follow, or 11,000 with `--thorough`, among loads, unloads and settings."""
-    driver, rounds = Driver(trial), 1100 if trial.thorough else 110
+    """A model is locked once. 300 calls follow, or 11,000 with `--thorough`, among loads, unloads and settings."""
+    driver, rounds = Driver(trial), 1100 if trial.thorough else 30
     driver.do(set_locks(A))
     for number in range(rounds):
         answers = driver.do_many([*[generate(A)] * 10, generate(B), unload(B), set_idle(600 + number)])

@@ -48,8 +48,8 @@ def execute_mcp_tool_calls(tools: Any, tool_calls: Any) -> Any:
 
 def append_agent_turn(messages: Any, limits: Any, **turn: Any) -> Any:
     """The turn goes to another context first, which must not use it up."""
-    for context in ([], messages):
-        tool_failure.append_agent_turn(context, AgentTurn(**turn), limits)
+    tool_failure.append_agent_turn([], AgentTurn(**turn), limits)
+    tool_failure.append_agent_turn(messages, AgentTurn(**turn), limits)
     return messages
 
 

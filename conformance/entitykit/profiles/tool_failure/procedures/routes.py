@@ -163,7 +163,7 @@ def _resume(trial: Trial, forms: Sequence[Form], items: Sequence[Item]) -> None:
 
 
 def _gather(trial: Trial, forms: Sequence[Form], items: Sequence[Item]) -> None:
-    """All the items are members of one object, beside one that nests deeply: a failure, a body and a call's arguments."""
+    """All the items, and a deep list, are members of one object: a failure, a body and a call's arguments."""
     members: Json = {f"k{item.name}": item.padded for item in items}
     members["deep"] = json.loads("[" * 60 + "1" + "]" * 60)
     report, first = {"members": members, "list": list(members), "ok": False}, items[0]

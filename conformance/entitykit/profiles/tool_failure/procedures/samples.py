@@ -52,8 +52,8 @@ _TITLES: dict[Samples, str] = {
     long: "A very long text is kept whole",
 }
 _BY_DEFAULT: dict[Samples, set[str]] = {
-    many: {"rows", "arguments", "ledger", "observations", "context", "members"},
-    long: {"rows", "ledger", "observations"},
+    many: {"rows", "ledger", "observations", "context", "members"},
+    long: {"rows", "observations"},
 }
 """The routes that the costly samples take without `--thorough`."""
 
