@@ -5,16 +5,21 @@ from collections.abc import Iterator
 
 from entitykit.cases.trial import Trial
 
+_TIMEOUTS_TO_SPEND = 3
+
 
 def growing(trial: Trial, usual: int, thorough: int) -> Iterator[int]:
-    """A tenth of the usual size, then that size, then the thorough one, for as long as the next is sure to be quick.
+    """A tenth of the usual size, then that size, then the thorough one. The loop's body is timed for each.
 
-    The caller does its work for each size in the loop's body, which is timed.
+    A size is cut down to what would take a few timeouts if time grew with its square. A reply gets twice that long.
     """
-    sizes = [usual // 10, usual, *([thorough] if trial.thorough else [])]
-    timeout = trial.adapter.connection.timeout
-    for size, following in zip(sizes, [*sizes[1:], 0], strict=True):
-        started = time.monotonic()
+    connection = trial.adapter.connection
+    budget = connection.timeout * _TIMEOUTS_TO_SPEND
+    connection.timeout = 2 * budget  # The pool sets it again for the next case.
+    affordable = usual
+    for wanted in (usual // 10, usual, *[thorough] * trial.thorough):
+        size, started = min(wanted, affordable), time.perf_counter()
         yield size
-        if (time.monotonic() - started) * following / size > timeout:
+        affordable = int(size * (budget / (time.perf_counter() - started)) ** 0.5)
+        if size < wanted or affordable <= size:
             return

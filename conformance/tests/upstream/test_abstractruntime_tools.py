@@ -9,7 +9,7 @@ pytestmark = pytest.mark.upstream
 
 EXAMPLE = EXAMPLES / "abstractruntime-tools"
 FIXED_IN_0_18 = {"TF-JSON-OUTPUT", "TF-EXPLAIN", "TF-RECORDED"}
-HARDENING = {"TF-ODD-ERROR", "TF-MESSAGE"}
+HARDENING = {"TF-ODD-ERROR", "TF-MESSAGE", "TF-ABORT"}
 
 
 def check(*options):

@@ -53,7 +53,7 @@ def _expect_each(actual: list[Json], due: list[Json], forms: Sequence[Form], ite
     for place, (found, members, item) in enumerate(zip(actual, due, items, strict=False), 1):
         if not members.items() <= found.items():
             padding = f", padded with {item.pad!a}" if item.pad else ""
-            message = f"item {place:,} of {len(items):,} is wrong: that for {item.text[:40]!a}{padding}"
+            message = f"item {place:,} of {len(items):,} is wrong (its text is {item.text[:40]!a}{padding})"
             expect(found, has(members), message, forms[item.form].requirement)
     expect(len(actual), len(due), "there is not one item for each that was sent")
 
