@@ -1,0 +1,156 @@
+"""Fails each call in turn."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from errno import ENOSPC, errorcode
+from itertools import islice
+
+from entitykit.cases.trial import Failure, Inconclusive, Trial
+from entitykit.machine import connections
+from entitykit.machine.bench import Bench, NoFiles, Unchecked
+from entitykit.machine.calls import FAILS, Fault, FileCall, Report
+from entitykit.machine.findings import Finding, excerpt, fail_on, shared, spelled
+from entitykit.machine.playing import Play
+from entitykit.machine.sampling import ends_first, grouped, in_turn
+from entitykit.machine.workload import Attempt, Workload
+from entitykit.wire.messages import AdapterFault, AdapterTimeout
+
+_TRIALS_A_STEP_ON_A_DATABASE = 3
+_TELLING = ("write", "read", "sync")
+"""The kinds of call whose failure tells most, when there is time for only a few."""
+_READS = {"open", "read", "list", "stat", "fstat"}
+
+
+def expect_truth(trial: Trial, *workloads: type[Workload]) -> None:
+    """No false success, no false absence, and no lock that stays."""
+    fail_on(shared(trial, _sweep, *workloads).untruth, trial)
+
+
+def expect_recovery(trial: Trial, *workloads: type[Workload]) -> None:
+    """The same process works again, once its disk does and after its connections were cut."""
+    had_connections = connections.cut_between_steps(trial, workloads[0])
+    try:
+        fail_on(shared(trial, _sweep, *workloads).no_recovery, trial)
+    except Inconclusive:
+        if not had_connections:
+            raise
+
+
+@dataclass
+class _Findings:
+    untruth: Finding | None = None
+    no_recovery: Finding | None = None
+
+
+def _sweep(trial: Trial, *workloads: type[Workload]) -> _Findings:
+    found, staged = _Findings(), False
+    with Bench(trial) as bench:
+        for kind in workloads:
+            rehearsal = Play(bench, kind)
+            rehearsal.rehearse(rehearsal.orders())
+            few = _TRIALS_A_STEP_ON_A_DATABASE * len(rehearsal.steps)
+            most = None if trial.thorough else few if rehearsal.uses_a_database else kind.most_trials
+            fatal = set()
+            for step, call, fault in islice(_plan(rehearsal.reports, trial.thorough), most):
+                if trial.thorough or (step, call.site) not in fatal:  # Each death costs a new process.
+                    play = Play(bench, kind)
+                    _Injection(play, step, fault, found).run()
+                    staged |= any(call.staged for report in play.reports for call in report.calls)
+                    fatal |= {(step, call.site)} if play.peer.connection.killed else set()
+                if found.untruth and found.no_recovery:
+                    return found
+    if not staged:
+        raise NoFiles
+    return found
+
+
+def _plan(reports: Sequence[Report], thorough: bool) -> Iterator[tuple[int, FileCall, Fault]]:
+    """Each fault at each call. The steps take turns, and within a step each kind of call on each file."""
+
+    def of_step(step: int, report: Report) -> Iterator[tuple[int, FileCall, Fault]]:
+        sites = sorted(grouped(report.calls, lambda call: call.site), key=lambda site: _rank(site[0]))
+        return in_turn(
+            [(step, call, fault) for call in ends_first(site) for fault in _faults(call, step + turn, thorough)]
+            for turn, site in enumerate(sites)
+        )
+
+    return in_turn(of_step(*each) for each in enumerate(reports))
+
+
+def _rank(call: FileCall) -> int:
+    return _TELLING.index(call.place.kind) if call.place.kind in _TELLING else len(_TELLING)
+
+
+def _faults(call: FileCall, turn: int, thorough: bool) -> list[Fault]:
+    """Each error once, and one of them for good. Which comes first changes from turn to turn."""
+    errors = [errno for errno, kinds in FAILS.items() if call.place.kind in kinds]
+    lasting = errors if thorough else errors[:1] * (call.place.kind not in ("stat", "fstat"))
+    faults = [Fault(call.place, errno) for errno in errors] + [Fault(call.place, errno, True) for errno in lasting]
+    if call.place.kind == "write":
+        faults += [Fault(call.place, ENOSPC, lasting, short=True) for lasting in (True, False)]
+    first = turn % len(faults) if faults else 0
+    return faults[first:] + faults[:first]
+
+
+class _Injection:
+    """One fault in one step. Then the fault goes, the step is made again if it failed, and the rest follow."""
+
+    def __init__(self, play: Play, step: int, fault: Fault, found: _Findings) -> None:
+        self._play, self._index, self._fault, self._found = play, step, fault, found
+        self._step = play.steps[step]
+
+    def run(self) -> None:
+        play, found, fault = self._play, self._found, self._fault
+        play.succeed(play.steps[: self._index])
+        text = "{}."
+        try:
+            succeeded = play.attempt(self._step, play.orders(fault))
+            # Going on may repair the damage, but so may another process's look. So some faults are tried each way.
+            if fault.lasting and not fault.short:
+                play.audit()
+            if not play.peer.connection.killed:
+                self._go_on(succeeded)
+            play.audit()
+            text = "the fault went, but another process could not write: {}. Release every lock on every path."
+            play.write_again()
+        except AdapterTimeout as hang:
+            finding = self._finding(hang, "a call hung ({}). Release every lock on every path, failures included.")
+            found.untruth, found.no_recovery = found.untruth or finding, found.no_recovery or finding
+        except (Failure, AdapterFault) as wrong:
+            found.untruth = found.untruth or self._finding(wrong, text + self._advice() * (text == "{}."))
+
+    def _go_on(self, succeeded: bool) -> None:
+        play = self._play
+        again = [] if succeeded else [self._step.again or self._step]
+        try:
+            for step in [*again, *play.steps[self._index + 1 :]]:
+                if not play.attempt(step):
+                    text = "the fault went, but in the same process {}. Keep nothing that a failed call has broken."
+                    self._found.no_recovery = self._found.no_recovery or self._finding(play.last_failure(), text)
+                    return
+        except AdapterTimeout:
+            raise
+        except AdapterFault:  # It died of the fault a little later, perhaps with this step half done.
+            play.attempts.append(Attempt(step.call))
+
+    def _advice(self) -> str:
+        if self._fault.short and not self._fault.lasting:
+            return " Look at how many bytes a write took, and write the rest."
+        if self._fault.place.kind in _READS:
+            return " Only ENOENT means that a file is not there: report every other error."
+        return " Report the error, and leave what was stored before as it was."
+
+    def _finding(self, wrong: Failure | AdapterFault, text: str) -> Finding:
+        calls, fault = [call for report in self._play.reports for call in report.calls], self._fault
+        at = next((index for index, call in enumerate(calls) if call.staged), None)
+        error = f"{errorcode[fault.errno]} ({os.strerror(fault.errno)})"
+        what = "took only half of its bytes" if fault.short else f"failed with {error}"
+        if fault.lasting:
+            what += f", and later calls failed with {error}" if fault.short else ", as did later calls"
+        if at is None:
+            if self._play.reports and not isinstance(wrong, AdapterTimeout):
+                raise Unchecked(f"the workload goes wrong even on a sound machine: {wrong}")
+            return Finding.of(wrong, f"A call to {fault.place.kind} a file {what}. Then {text}", self._step.call)
+        text = f"In `{self._step.call[0]}`, `{spelled(calls[at])}` {what}. Then {text}"
+        return Finding.of(wrong, text, self._step.call, excerpt(calls, calls[at].staged, at))
