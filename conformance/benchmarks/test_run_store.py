@@ -42,7 +42,7 @@ STORE = {
     "latest_occurrence_row": lambda store: store.latest_occurrence_row("a"),
     "list_runs": lambda store: store.list_runs(status=ref.RunStatus.WAITING),
     "list_children": lambda store: store.list_children(parent_run_id="r0"),
-    "list_due_wait_until": lambda store: store.list_due_wait_until(now_iso="9"),
+    "list_due_wait_until": lambda store: store.list_due_wait_until(now_iso="9999-01-01T00:00:00+00:00"),
     "next_wait_deadline": lambda store: store.next_wait_deadline(),
     "list_event_waiters": lambda store: store.list_event_waiters(wait_keys=["key"]),
     "list_event_waiters_by_prefix": lambda store: store.list_event_waiters_by_prefix(prefix="k"),

@@ -7,13 +7,6 @@ from entitykit_ref.run_store.attribution import (
     session_attribution,
     store_session_kinds,
 )
-from entitykit_ref.run_store.creation import (
-    IdentityConflict,
-    RunIdentityConflict,
-    require_create_if_absent,
-    store_supports_create_if_absent,
-    verify_run_identity,
-)
 from entitykit_ref.run_store.database import SqliteDatabase
 from entitykit_ref.run_store.index import (
     automation_index_fields,
@@ -26,13 +19,18 @@ from entitykit_ref.run_store.index import (
 )
 from entitykit_ref.run_store.ledger import ObservableLedgerStore, SqliteLedgerStore, open_ledger
 from entitykit_ref.run_store.models import (
+    IdentityConflict,
+    RunIdentityConflict,
     RunState,
     RunStatus,
     StepRecord,
     StepStatus,
     WaitReason,
     WaitState,
+    require_create_if_absent,
     run_from_dict,
+    store_supports_create_if_absent,
+    verify_run_identity,
 )
 from entitykit_ref.run_store.runs import SqliteRunStore, open_run_store
 from entitykit_ref.run_store.tokens import record_tokens, usage_tokens

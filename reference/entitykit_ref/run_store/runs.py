@@ -9,10 +9,17 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from entitykit_ref.run_store.creation import verify_run_identity
 from entitykit_ref.run_store.database import SqliteDatabase
 from entitykit_ref.run_store.index import Filter, Row, filter_values, index_row, is_turn_root
-from entitykit_ref.run_store.models import RunState, RunStatus, WaitReason, mapping_at, run_from_dict, to_json
+from entitykit_ref.run_store.models import (
+    RunState,
+    RunStatus,
+    WaitReason,
+    mapping_at,
+    run_from_dict,
+    to_json,
+    verify_run_identity,
+)
 from entitykit_ref.times import parse_time
 
 # `index_row` is the row as it is listed; the columns before it serve the queries.
