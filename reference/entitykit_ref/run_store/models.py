@@ -161,9 +161,9 @@ IdentityConflict = RunIdentityConflict
 def verify_run_identity(existing: RunState, requested: RunState) -> None:
     """Raise RunIdentityConflict for the first part of their identities that differs."""
     stored, wanted = _identity(existing), _identity(requested)
-    for field in stored:
-        if json.dumps(stored[field], sort_keys=True) != json.dumps(wanted[field], sort_keys=True):
-            raise RunIdentityConflict(existing.run_id, field, stored[field], wanted[field])
+    for part in stored:
+        if json.dumps(stored[part], sort_keys=True) != json.dumps(wanted[part], sort_keys=True):
+            raise RunIdentityConflict(existing.run_id, part, stored[part], wanted[part])
 
 
 def _identity(run: RunState) -> dict[str, Any]:

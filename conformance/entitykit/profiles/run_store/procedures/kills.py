@@ -1,11 +1,11 @@
 """Writers killed with SIGKILL, in the middle of a queue of writes."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from entitykit.cases.matching import has, one_of
 from entitykit.cases.model import procedure
-from entitykit.cases.trial import Call, Peer, Trial, expect, result_of
+from entitykit.cases.trial import Call, Inconclusive, Peer, Trial, expect, result_of
 from entitykit.profiles.run_store.records import Json, append, index, load, opened, plucked, record, run, save
 
 _KILLS = 10
@@ -24,10 +24,29 @@ _ANSWERED_FIRST = 4
 )
 def kill(trial: Trial) -> None:
     """Ten writers in turn save and create runs in one store, and are killed. Each checks what the last one left."""
-    writer, stored = opened(trial), dict[str, Json]()
-    creates = writer.call("store.supports_create_if_absent", {})
+    creates = opened(trial).call("store.supports_create_if_absent", {})
+    _kill_writers(trial, lambda tick: _write(tick, creates))
+
+
+@procedure(
+    "run-store/kill-creating",
+    "A writer killed while it creates a run leaves all of it or none",
+    ["RS-KILL"],
+    added="1.2",
+    needs=["runs", "durable"],
+    waits=True,
+)
+def kill_creating(trial: Trial) -> None:
+    """Ten writers in turn do nothing but create runs, so that each kill meets a creation."""
+    if not opened(trial).call("store.supports_create_if_absent", {}):
+        raise Inconclusive("the store does not support `create_if_absent`")
+    _kill_writers(trial, lambda tick: _write(4 * tick + 3, creates=True))
+
+
+def _kill_writers(trial: Trial, write: Callable[[int], tuple[Json, Call]]) -> None:
+    writer, stored = trial.adapter, dict[str, Json]()
     for turn in range(_KILLS):
-        writes = [_write(tick, creates) for tick in range(turn * _QUEUE, (turn + 1) * _QUEUE)]
+        writes = [write(tick) for tick in range(turn * _QUEUE, (turn + 1) * _QUEUE)]
         done = _kill_during(writer, [call for _, call in writes], turn / _KILLS)
         answered = {each["run_id"]: each for each, _ in writes[:done]}
         stored |= answered
