@@ -17,15 +17,15 @@ import os, threading
 log = os.open({log!r}, os.O_WRONLY | os.O_APPEND)
 seen = set()
 def trace(frame, event, argument):
-    file = frame.f_code.co_filename.partition("/entitykit_ref/")[2]
-    if not file:
+    module = frame.f_globals.get("__name__", "")
+    if not module.startswith("entitykit_ref."):
         return None
     case = os.stat({marker!r}).st_size
     def trace_lines(frame, event, argument):
-        entry = (case, file, frame.f_lineno)
+        entry = (case, module, frame.f_lineno)
         if event == "line" and entry not in seen:
             seen.add(entry)
-            os.write(log, f"{{file}} {{frame.f_lineno}}\\n".encode())
+            os.write(log, f"{{module}} {{frame.f_lineno}}\\n".encode())
         return trace_lines
     return trace_lines
 sys.settrace(trace)
@@ -34,7 +34,7 @@ threading.settrace(trace)
 
 
 def covering_cases(profiles: list[str]) -> tuple[list[Case], dict[tuple[str, str], list[Case]]]:
-    """All the cases, and those that run each `(file, line)`. What runs at start-up counts for all."""
+    """All the cases, and those that run each `(module, line)`. What runs at start-up counts for all."""
     covering: dict[tuple[str, str], list[Case]] = defaultdict(list)
     with tempfile.TemporaryDirectory() as directory:
         log, marker = Path(directory, "log"), Path(directory, "marker")
@@ -43,7 +43,7 @@ def covering_cases(profiles: list[str]) -> tuple[list[Case], dict[tuple[str, str
         with (
             marker.open("wb", buffering=0) as ticks,
             log.open() as entries,
-            patched({}, tracer) as target,
+            patched({}, prologue=tracer) as target,
             Pool(target, profiles, timeout=60) as pool,
         ):
             cases = Selection(profiles).choose(pool.greeting)
@@ -53,6 +53,6 @@ def covering_cases(profiles: list[str]) -> tuple[list[Case], dict[tuple[str, str
                 result = judge(case, pool)
                 if result.problem:
                     raise SystemExit(f"the reference itself does not pass {case.id}: {result.problem.summary}")
-                for file, line in {tuple(line.split()) for line in entries.readlines()}:
-                    covering[file, line].append(case)
+                for module, line in {tuple(line.split()) for line in entries.readlines()}:
+                    covering[module, line].append(case)
     return cases, {**covering, **dict.fromkeys(at_start, cases)}

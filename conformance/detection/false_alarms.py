@@ -38,7 +38,7 @@ def subjects() -> Iterator[Subject]:
         yield "postgres", partial(nullcontext, store), []
     for profile in PROFILES:
         for variant in patches.of(profile).variants:
-            yield f"variant of {profile}: {variant.name}", variant.target, [profile]
+            yield f"variant of {profile}: {variant.name}", partial(variant.target, profile), [profile]
 
 
 @contextmanager

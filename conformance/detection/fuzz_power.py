@@ -27,7 +27,7 @@ class Hunt(NamedTuple):
 
 def hunt(profile: str, seconds: float, seed: int, fault: patches.Fault) -> Hunt:
     started = time.monotonic()
-    with fault.target() as target:
+    with fault.target(profile) as target:
         campaign = Campaign(target, [profile], seed, seconds, strict=True, short_enough=FEW_STEPS)
         campaign.run()
     return Hunt(campaign.confirmed and len(campaign.confirmed.steps), time.monotonic() - started)

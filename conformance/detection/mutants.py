@@ -1,10 +1,11 @@
 """Judges mechanical mutants of the reference by the conformance suite alone.
 
-python -m conformance.detection.mutants [PROFILE...] [--resume] [--survivors]
+python -m conformance.detection.mutants [PROFILE...] [--sample FRACTION] [--resume] [--survivors]
 """
 
 import argparse
 import json
+import math
 import random
 from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
@@ -33,13 +34,15 @@ class Judge:
 
     def blame(self, mutant: Mutant) -> str | None:
         """The requirement that the mutant fails, how else it went wrong, or None if it survives."""
-        place = (mutant.file, mutant.function)
-        running = {case.id for line in mutant.statement for case in self._covering.get((mutant.file, str(line)), [])}
-        cases = self._likeliest_first([case for case in self.cases if case.id in running or not mutant.function], place)
+        place = (mutant.module_name, mutant.definition[0])
+        running = {case.id for line in mutant.statement for case in self._covering.get((place[0], str(line)), [])}
+        cases = self._likeliest_first(
+            [case for case in self.cases if case.id in running or not mutant.in_function], place
+        )
         if not cases:
             return None
         try:
-            with patched({mutant.file: mutant.source()}) as target, Pool(target, self.profiles) as pool:
+            with patched({mutant.module_name: mutant.source()}) as target, Pool(target, self.profiles) as pool:
                 for case in cases:
                     if problem := judge(case, pool).problem:
                         self._catches[place][case.id] += 1
@@ -60,7 +63,7 @@ class Judge:
         return sorted(cases, key=rank)
 
 
-def measure(profile: str, *, resume: bool, survivors: bool, jobs: int) -> bool:
+def measure(profile: str, *, resume: bool, survivors: bool, sample: float, jobs: int) -> bool:
     """Results are kept even when the run is interrupted. Mutants go in a shuffled order, so any part is a sample."""
     path = RESULTS / f"{profile}.json"
     blames = json.loads(path.read_text()) if (resume or survivors) and path.exists() else {}
@@ -69,11 +72,11 @@ def measure(profile: str, *, resume: bool, survivors: bool, jobs: int) -> bool:
     for mutant in mutants(profile):
         repeats[mutant.key] += 1
         everyone[mutant.key + " (again)" * (repeats[mutant.key] - 1)] = mutant
+    names = random.Random(0).sample(list(everyone), math.ceil(sample * len(everyone)))
     retried = {
         name for name, mutant in everyone.items() if survivors and not blames.get(name) and not mutant.unobservable
     }
-    pending = [name for name in everyone if name not in blames or name in retried]
-    random.Random(0).shuffle(pending)
+    pending = [name for name in names if name not in blames or name in retried]
     if pending:
         judge = Judge(profile)
         executor = ThreadPoolExecutor(jobs)
@@ -84,14 +87,14 @@ def measure(profile: str, *, resume: bool, survivors: bool, jobs: int) -> bool:
             RESULTS.mkdir(parents=True, exist_ok=True)
             path.write_text(json.dumps(blames, indent=0))
             executor.shutdown(cancel_futures=True)
-    return _report(profile, [(mutant, blames[name]) for name, mutant in everyone.items()])
+    return _report(profile, [(everyone[name], blames[name]) for name in names])
 
 
 def _report(profile: str, blamed: list[tuple[Mutant, str | None]]) -> bool:
     caught = sum(blame is not None for _, blame in blamed)
     survivors = [mutant for mutant, blame in blamed if blame is None and not mutant.unobservable]
     for mutant in survivors:
-        print(f"survived, line {mutant.line}: {mutant.key}")
+        print(f"survived, {mutant.module_name}:{mutant.line}: {mutant.key}")
     failed = {blame for _, blame in blamed} | {fault.requirement for fault in patches.of(profile).faults}
     musts = [each.id for each in spec.requirements(profile).values() if each.level == "MUST"]
     never_failed = [name for name in musts if name not in failed]
@@ -109,12 +112,13 @@ def _report(profile: str, blamed: list[tuple[Mutant, str | None]]) -> bool:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("profiles", nargs="*", metavar="PROFILE", default=PROFILES)
+    parser.add_argument("--sample", type=float, default=1, metavar="FRACTION", help="judge only this share, seeded")
     parser.add_argument("--resume", action="store_true", help="run only the mutants that have no result yet")
     parser.add_argument("--survivors", action="store_true", help="run those, and the last run's survivors again")
     parser.add_argument("--jobs", type=int, default=3)
     options = parser.parse_args()
     passed = [
-        measure(profile, resume=options.resume, survivors=options.survivors, jobs=options.jobs)
+        measure(profile, resume=options.resume, survivors=options.survivors, sample=options.sample, jobs=options.jobs)
         for profile in options.profiles
     ]
     raise SystemExit(not all(passed))

@@ -1,6 +1,6 @@
-"""Realistic faults, and correct variants, each a few lines over the reference.
+"""Realistic faults, and correct variants, each a few edits of the reference.
 
-The `faults.py` of each profile lists `FAULTS` and `VARIANTS`.
+The `faults.py` of each profile lists `FAULTS` and `VARIANTS`. `docs/detection.md` says how to write one.
 """
 
 import importlib
@@ -8,28 +8,38 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 
+from entitykit.reports.model import Problem
 from entitykit.wire.target import Target
 
-from .patching import REFERENCE, patched
+from .editing import Beside, Edit, Sources, StaleEdit, Text, edited, reference
+from .patching import patched
 
-Edit = tuple[str, str, str]
-"""A file under `entitykit_ref`, text that occurs in it exactly once, and what replaces that text."""
+__all__ = ["Beside", "Fault", "Patch", "Text", "Variant", "of"]
+
+# What a slip in the patch itself raises.
+_TYPOS = ("AttributeError", "ImportError", "ModuleNotFoundError", "NameError", "TypeError", "UnboundLocalError")
 
 
 class Patch:
+    adapter: Target | None = None
+    """What serves the changed code, if not the reference's own adapter."""
+
     def __init__(self, name: str, *edits: Edit) -> None:
         self.name = name
         self.edits = edits
 
-    def target(self) -> AbstractContextManager[Target]:
-        sources: dict[str, str] = {}
-        for file, old, new in self.edits:
-            source = sources.get(file) or (REFERENCE / file).read_text(encoding="utf-8")
-            if source.count(old) != 1:
-                raise ValueError(f"{self.name}: {old!r} occurs {source.count(old)} times in {file}")
-            sources[file] = source.replace(old, new)
-            compile(sources[file], file, "exec")
-        return patched(sources)
+    def sources(self) -> Sources:
+        """The modules that the edits may change."""
+        return reference()
+
+    def changes(self, profile: str = "", sources: Sources | None = None) -> Sources:
+        try:
+            return edited(sources or self.sources(), self.edits, profile)
+        except (StaleEdit, SyntaxError) as error:
+            raise StaleEdit(f"{self.name}: {error}") from None
+
+    def target(self, profile: str = "", adapter: Target | None = None) -> AbstractContextManager[Target]:
+        return patched(self.changes(profile), adapter or self.adapter)
 
 
 class Variant(Patch):
@@ -37,13 +47,44 @@ class Variant(Patch):
 
 
 class Fault(Patch):
-    """One porting mistake, which the kit must blame on `requirement`."""
+    """One porting mistake, which a case of `requirement` must catch by a wrong answer or a wrong file.
 
-    def __init__(self, name: str, requirement: str, *edits: Edit, deterministic: bool = True) -> None:
-        """A fault is not `deterministic` when only a race, a kill or the real clock can show it."""
+    It is not `deterministic` when only a race, a kill or the real clock can show it, and it is `thorough` when only
+    `--thorough` does. One that gives no wrong answer says that it `hangs`, or names the exception if it `crashes`.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        requirement: str,
+        *edits: Edit,
+        deterministic: bool = True,
+        thorough: bool = False,
+        crashes: str = "",
+        hangs: bool = False,
+    ) -> None:
+        if crashes in _TYPOS:
+            raise ValueError(
+                f"{name}: a typo raises {crashes} too; make the fault give a wrong answer, or raise another"
+            )
         super().__init__(name, *edits)
         self.requirement = requirement
         self.deterministic = deterministic
+        self.thorough = thorough
+        self.crashes = crashes
+        self.hangs = hangs
+
+    def fails_as_declared(self, problem: Problem) -> bool:
+        if self.hangs:
+            return problem.kind == "timeout"
+        if problem.requirement != self.requirement:
+            return False
+        if self.crashes:
+            return problem.kind == "crash" and f"{self.crashes}:" in problem.cause
+        # Some code turns any exception into an answer.
+        return problem.kind == "mismatch" and not any(
+            typo in each.actual and typo not in each.expected for each in problem.differences for typo in _TYPOS
+        )
 
 
 @dataclass(frozen=True)

@@ -1,35 +1,32 @@
-"""A copy of the reference with some files changed, as a target for the runner."""
+"""The reference with some modules changed, as a target for the runner."""
 
-import shutil
-import sys
+import shlex
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
-import entitykit_ref
+from entitykit.wire import target
 from entitykit.wire.target import Target
 
-REFERENCE = Path(entitykit_ref.__file__).parent
-
-# The limit on memory stops a mutant that allocates without end.
-_START = """\
-import os, resource, sys
-os.chdir(sys.argv[1])
-resource.setrlimit(resource.RLIMIT_DATA, (4 << 30, 4 << 30))
-sys.path[0] = sys.argv[1]
-{prologue}
-from entitykit.serve.reference import main
-main()
-"""
+from .editing import REFERENCE, Sources
 
 
 @contextmanager
-def patched(sources: Mapping[str, str], prologue: str = "") -> Iterator[Target]:
-    """`sources` maps paths under `entitykit_ref` to their new text."""
+def patched(changed: Sources, adapter: Target | None = None, prologue: str = "") -> Iterator[Target]:
+    """`adapter` is a Python adapter that imports the reference, by default the bundled one. `prologue` runs first."""
     with tempfile.TemporaryDirectory(prefix="entitykit-patched-") as directory:
-        copy = shutil.copytree(REFERENCE, Path(directory, REFERENCE.name))
-        for name, source in sources.items():
-            (copy / name).write_text(source, encoding="utf-8")
-        command = (sys.executable, "-c", _START.format(prologue=prologue), directory)
-        yield Target(command, "a patched reference", ("--", *command))
+        Path(directory).chmod(0o755)  # A case may start the adapter as another user.
+        package = Path(directory, REFERENCE.name)
+        package.mkdir()
+        (package / "original").symlink_to(REFERENCE)
+        overlay = Path(__file__).with_name("overlay.py").read_text()
+        (package / "__init__.py").write_text(overlay + prologue)
+        for module, source in changed.items():
+            home = package if module.startswith(f"{REFERENCE.name}.") else package.parent
+            (home / f"{module}.py").write_text(source, encoding="utf-8")
+        served = adapter or target.reference()
+        # What a faulty adapter writes to a relative path goes away with the directory.
+        command = ("sh", "-c", f'cd "$0" && PYTHONPATH="$0" exec {shlex.join(served.command)}', directory)
+        yield replace(served, command=command, arguments=served.arguments or ("--", *command))

@@ -1,633 +1,586 @@
 from ..patches import Fault, Variant
 
-BOOT, DOCUMENTS, ENVELOPE = "avatar/boot.py", "avatar/documents.py", "avatar/envelope.py"
-INHERITANCE, LEDGER, MANUAL = "avatar/inheritance.py", "avatar/ledger.py", "avatar/manual.py"
-PAYLOAD, SETTINGS, SPAWN = "avatar/payload.py", "avatar/settings.py", "avatar/spawn.py"
-TOOL, VALIDATION = "avatar/tool.py", "avatar/validation.py"
-JSONL = "jsonl.py"
-
-_ALPHABET = 'all(char in ("_", "-") or unicodedata.category(char).startswith(("L", "N")) for char in name)'
-_FIRST_WORD = 'mission.partition(" ")[0].lower()'
-_MKDIR = "        child.mkdir()\n"
-_CHECK_THEN_MKDIR = "if os.path.lexists(child):\n{0}    raise FileExistsError\n{0}__import__('time').sleep(0.002)\n{0}child.mkdir(exist_ok=True)\n"
-_CONTAINED = "Path(os.path.realpath(child)).parent != child.parent.resolve()"
-_COPY = "shutil.copy(source, child / entry)"
-_RELEASE = "    boot.release(process)\n"
-_WAIT = "process.wait(BOOT_POLL_SECONDS)"
-_HEARTBEAT = "(child / HEARTBEAT_FILE).is_file()"
-_GATE = "    _gate(request)\n"
-_DECODE = 'text = file.read(STDERR_TAIL_BYTES).decode(errors="replace")'
-
-
-def fault(name, requirement, file, old, new):
-    return Fault(name, requirement, (file, old, new))
-
-
-def racy(name, requirement, file, old, new):
-    return Fault(name, requirement, (file, old, new), deterministic=False)
-
-
-def regex(pattern):
-    return f'bool(__import__("re").match(r"{pattern}", name))'
-
-
-_ENVELOPE = [
-    fault(
+FAULTS = [
+    # The envelope
+    Fault(
         "spawn is the default action",
         "AV-ACTION",
-        TOOL,
-        "        check_envelope(call)\n",
-        '        call = {"action": "spawn", **call}\n        check_envelope(call)\n',
+        ("handle", "check_envelope(call)", 'call = {"action": "spawn", **call}; OLD'),
     ),
-    fault("an array as the action is looked up", "AV-ACTION", ENVELOPE, "not isinstance(action, str) or ", ""),
-    fault(
+    Fault(
+        "an array as the action is looked up",
+        "AV-ACTION",
+        ("check_envelope", "not isinstance(action, str) or ...", "..."),
+    ),
+    Fault(
         "unknown keys of the call are ignored",
         "AV-ENVELOPE",
-        ENVELOPE,
-        "_check_members(call, _ROOT)",
-        "_check_members({k: call[k] for k in call if k in _ROOT}, _ROOT)",
+        ("check_envelope", "call, _ROOT", "{k: call[k] for k in call if k in _ROOT}, _ROOT"),
     ),
-    fault(
-        "a null summarize passes",
-        "AV-ENVELOPE",
-        ENVELOPE,
-        "isinstance(value, bool),",
-        "isinstance(value, bool | None),",
-    ),
-    fault(
+    Fault("a null summarize passes", "AV-ENVELOPE", ("_ROOT", "value, bool", "value, bool | None")),
+    Fault(
         "a missing input is empty",
         "AV-ENVELOPE",
-        TOOL,
-        "        check_envelope(call)\n",
-        '        call = {"input": {}, **call}\n        check_envelope(call)\n',
+        ("handle", "check_envelope(call)", 'call = {"input": {}, **call}; OLD'),
     ),
-    fault(
+    Fault(
         "nulls are dropped before the keys are checked",
         "AV-INPUT",
-        ENVELOPE,
-        '_check_members(call["input"],',
-        '_check_members({k: v for k, v in call["input"].items() if v is not None},',
+        ("check_envelope", 'call["input"]', '{k: v for k, v in call["input"].items() if v is not None}'),
     ),
-    fault("one set of keys for all actions", "AV-INPUT", ENVELOPE, "_INPUTS[action])", '_INPUTS["spawn"])'),
-    fault(
+    Fault("one set of keys for all actions", "AV-INPUT", ("check_envelope", "_INPUTS[action]", '_INPUTS["spawn"]')),
+    Fault(
         "missing reasoning is an empty mission (upstream)",
         "AV-REASONING",
-        TOOL,
-        "        check_envelope(call)\n",
-        '        call = {"reasoning": "", **call}\n        check_envelope(call)\n',
+        ("handle", "check_envelope(call)", 'call = {"reasoning": "", **call}; OLD'),
     ),
-    fault(
+    Fault(
         "confirm goes by truthiness (upstream)",
         "AV-TYPES",
-        ENVELOPE,
-        '"confirm": lambda value: isinstance(value, bool | None)',
-        '"confirm": _judged_later',
+        ("_INPUTS", '"confirm": lambda value: isinstance(value, bool | None)', '"confirm": _judged_later'),
     ),
-    fault(
+    Fault(
         "0 and 1 pass for booleans",
         "AV-TYPES",
-        ENVELOPE,
-        '"dry_run": lambda value: isinstance(value, bool | None)',
-        '"dry_run": lambda value: value in (None, True, False)',
+        (
+            "_INPUTS",
+            '"dry_run": lambda value: isinstance(value, bool | None)',
+            '"dry_run": lambda value: value in (None, True, False)',
+        ),
     ),
-    fault(
-        "any comment passes (upstream)",
-        "AV-TYPES",
-        ENVELOPE,
-        "value is None or is_unicode(value)",
-        "not isinstance(value, str) or is_unicode(value)",
-    ),
-    fault(
-        "a lone surrogate passes",
-        "AV-SURROGATE",
-        ENVELOPE,
-        '"reasoning": is_unicode',
-        '"reasoning": lambda value: isinstance(value, str)',
-    ),
-    fault(
+    Fault("any comment passes (upstream)", "AV-TYPES", ("_INPUTS", "value is None", "not isinstance(value, str)")),
+    Fault("a lone surrogate passes", "AV-SURROGATE", ("_ROOT", "is_unicode", "lambda value: isinstance(value, str)")),
+    Fault(
         "the rules action is still there (upstream)",
         "AV-NO-RULES",
-        ENVELOPE,
-        '    "manual": {},\n',
-        '    "manual": {},\n    "rules": {},\n',
+        ("_INPUTS", '"manual": {}', '"manual": {}, "rules": {}'),
     ),
-    fault(
+    Fault(
         "the manual's line ends are translated",
         "AV-MANUAL",
-        MANUAL,
-        "path.read_bytes().decode()",
-        'path.read_text("utf-8")',
+        ("show_manual", "path.read_bytes().decode()", 'path.read_text("utf-8")'),
     ),
-    fault("an unreadable manual is ok", "AV-MANUAL-DEGRADED", MANUAL, '"degraded"', '"ok"'),
-    fault(
-        "settings have a status",
+    Fault("an unreadable manual is ok", "AV-MANUAL-DEGRADED", ("show_manual", '"degraded"', '"ok"')),
+    Fault("settings have a status", "AV-SETTINGS", ("show_settings", "json.loads(encoded)", 'OLD, status="ok"')),
+    Fault(
+        "settings are sorted",
         "AV-SETTINGS",
-        SETTINGS,
-        "dict(json.loads(encoded))",
-        'dict(json.loads(encoded), status="ok")',
+        ("policy_rows", "for key, value, anchor in _POLICY", "for key, value, anchor in sorted(_POLICY)"),
     ),
-    fault("settings are sorted", "AV-SETTINGS", SETTINGS, "in _POLICY\n", "in sorted(_POLICY)\n"),
-    fault("the cap is exclusive", "AV-SETTINGS-CAP", SETTINGS, "> MAX_RESPONSE_BYTES", ">= MAX_RESPONSE_BYTES"),
-    fault("the cap counts characters", "AV-SETTINGS-CAP", SETTINGS, "len(encoded)", "len(encoded.decode())"),
-    fault("the cap counts escapes", "AV-SETTINGS-CAP", SETTINGS, "ensure_ascii=False, ", ""),
+    Fault("the cap counts characters", "AV-SETTINGS-CAP", ("show_settings", "len(encoded)", "len(encoded.decode())")),
     Fault(
         "the source's error is passed on",
         "AV-SETTINGS-UNAVAILABLE",
-        (SETTINGS, "except Exception:", "except Exception as problem:"),
-        (SETTINGS, '"the settings cannot be read"', "repr(problem)"),
+        ("show_settings", "except Exception: ...", "except Exception as problem: ..."),
+        ("show_settings", '"the settings cannot be read"', "repr(problem)"),
     ),
-    fault("rows are not checked", "AV-SETTINGS-UNAVAILABLE", SETTINGS, "_checked(row) for", "row for"),
-]
-
-_VALIDATION = [
-    fault(
+    Fault("rows are not checked", "AV-SETTINGS-UNAVAILABLE", ("show_settings", "_checked(row)", "row")),
+    # Validation
+    Fault(
         "a call's input changes the defaults",
         "AV-DEFAULTS",
-        SPAWN,
-        '    if "name" not in values',
-        '    DEFAULTS["comment"] = values["comment"]\n    if "name" not in values',
+        ("_request", 'if "name" not in values: ...', 'DEFAULTS["comment"] = values["comment"]; OLD'),
     ),
-    fault(
-        "a null type is refused",
-        "AV-DEFAULTS",
-        SPAWN,
-        "if value is not None}",
-        'if value is not None or key == "type"}',
-    ),
-    fault(
+    Fault("a null type is refused", "AV-DEFAULTS", ("_request", "value is not None", 'OLD or key == "type"')),
+    Fault(
         "an empty type is the default",
         "AV-ARGUMENTS",
-        SPAWN,
-        "if value is not None}",
-        'if value is not None and (value or key != "type")}',
+        ("_request", "value is not None", 'OLD and (value or key != "type")'),
     ),
     Fault(
         "the gate comes after the live check",
         "AV-ORDER",
-        (SPAWN, _GATE, ""),
-        (SPAWN, "    documents = {\n", _GATE + "    documents = {\n"),
+        ("spawn", "_gate(request)", ""),
+        ("spawn", "documents = ...", "_gate(request); OLD"),
     ),
-    fault(
+    Fault(
         "a dry run skips the parent",
         "AV-ORDER",
-        SPAWN,
-        "    documents = {\n",
-        "    documents = {} if request.dry_run else {\n",
+        ("spawn", "documents = ...", "documents = {} if request.dry_run else ..."),
     ),
-    fault("a trailing line feed passes (upstream)", "AV-NAME", VALIDATION, _ALPHABET, regex(r"^[\w-]+$")),
-    fault("only the start of the name is checked", "AV-NAME", VALIDATION, _ALPHABET, regex(r"[\w-]+")),
-    fault("marks are word characters", "AV-NAME", VALIDATION, '("L", "N")', '("L", "N", "M")'),
-    fault("dots pass", "AV-NAME", VALIDATION, '("_", "-")', '("_", "-", ".")'),
-    fault("names are ASCII", "AV-NAME-KEPT", VALIDATION, _ALPHABET, regex(r"(?a)[\w-]+\Z")),
-    fault("only decimal digits", "AV-NAME-KEPT", VALIDATION, '("L", "N")', '("L", "Nd")'),
-    fault(
+    Fault(
+        "a trailing line feed passes (upstream)",
+        "AV-NAME",
+        ("is_valid_name", "all(...)", r'bool(re.match("^[\\w-]+$", name))'),
+    ),
+    Fault(
+        "only the start of the name is checked",
+        "AV-NAME",
+        ("is_valid_name", "all(...)", r'bool(re.match("[\\w-]+", name))'),
+    ),
+    Fault("marks are word characters", "AV-NAME", ("is_valid_name", '("L", "N")', '("L", "N", "M")')),
+    Fault("dots pass", "AV-NAME", ("is_valid_name", '("_", "-")', '("_", "-", ".")')),
+    Fault("names are ASCII", "AV-NAME-KEPT", ("is_valid_name", "all(...)", r'bool(re.match("(?a)[\\w-]+\\Z", name))')),
+    Fault("only decimal digits", "AV-NAME-KEPT", ("is_valid_name", '("L", "N")', '("L", "Nd")')),
+    Fault(
         "the name is measured in UTF-16",
         "AV-NAME-KEPT",
-        VALIDATION,
-        "<= len(name) <=",
-        '<= len(name.encode("utf-16-le", "surrogatepass")) // 2 <=',
+        ("is_valid_name", "len(name)", 'len(name.encode("utf-16-le", "surrogatepass")) // 2'),
     ),
-    fault(
+    Fault(
         "the directory's name is normalised",
         "AV-NAME-KEPT",
-        SPAWN,
-        "parent.parent / request.name",
-        'parent.parent / __import__("unicodedata").normalize("NFC", request.name)',
+        ("spawn", "parent.parent / request.name", 'parent.parent / unicodedata.normalize("NFC", request.name)'),
     ),
-    fault(
-        "no limit in bytes (upstream)",
-        "AV-NAME-BYTES",
-        VALIDATION,
-        "        and len(name.encode()) <= NAME_MAX_BYTES\n",
-        "",
+    Fault(
+        "no limit in bytes (upstream)", "AV-NAME-BYTES", ("is_valid_name", "len(name.encode()) <= NAME_MAX_BYTES", "")
     ),
-    fault("exactly 20 is gated", "AV-GATE", VALIDATION, "< MISSION_MIN_LENGTH", "<= MISSION_MIN_LENGTH"),
-    fault("the mission is measured in bytes", "AV-GATE", VALIDATION, "if len(mission)", "if len(mission.encode())"),
-    fault("mission_chars counts UTF-16", "AV-GATE", SPAWN, "len(mission)}", 'len(mission.encode("utf-16-le")) // 2}'),
-    fault("the gate does not trim", "AV-TRIM", VALIDATION, "    mission = trim(mission)\n", ""),
-    fault(
+    Fault(
+        "the mission is measured in bytes",
+        "AV-GATE",
+        ("mission_problem", "len(mission) < ...", "len(mission.encode()) < ..."),
+    ),
+    Fault(
+        "mission_chars counts UTF-16", "AV-GATE", ("_preview", "len(mission)", 'len(mission.encode("utf-16-le")) // 2')
+    ),
+    Fault("the gate does not trim", "AV-TRIM", ("mission_problem", "mission = trim(mission)", "")),
+    Fault(
         "JavaScript's trim",
         "AV-TRIM",
-        "text.py",
-        "text.strip(WHITESPACE)",
-        'text.strip(WHITESPACE.replace("\\x1c\\x1d\\x1e\\x1f", "").replace("\\x85", "\\ufeff"))',
+        ("trim", "WHITESPACE", r'WHITESPACE.replace("\x1c\x1d\x1e\x1f", "").replace("\x85", "\ufeff")'),
     ),
-    fault(
+    Fault(
         "a plain prefix is a placeholder",
         "AV-PLACEHOLDER",
-        VALIDATION,
-        "first_word in PLACEHOLDERS",
-        "first_word.startswith(PLACEHOLDERS)",
+        ("mission_problem", "first_word in PLACEHOLDERS", "first_word.startswith(PLACEHOLDERS)"),
     ),
-    fault(
-        "any whitespace ends the placeholder", "AV-PLACEHOLDER", VALIDATION, _FIRST_WORD, "mission.split()[0].lower()"
+    Fault(
+        "any whitespace ends the placeholder",
+        "AV-PLACEHOLDER",
+        ("mission_problem", 'mission.partition(" ")', "mission.split()"),
     ),
-    fault(
+    Fault(
         "only ASCII is lower-cased",
         "AV-PLACEHOLDER",
-        VALIDATION,
-        _FIRST_WORD,
-        'mission.partition(" ")[0].encode().lower().decode()',
+        ("mission_problem", "...[0].lower", "...[0].encode().lower().decode"),
     ),
-    fault(
-        "confirm does not waive an empty mission",
-        "AV-CONFIRM",
-        SPAWN,
-        "or request.confirm)",
-        "or (request.confirm and request.mission))",
+    Fault(
+        "confirm does not waive an empty mission", "AV-CONFIRM", ("_gate", "request.confirm", "OLD and request.mission")
     ),
-    fault(
-        "confirm overrides a dry run",
-        "AV-DRY-RUN",
-        SPAWN,
-        "    if request.dry_run:",
-        "    if request.dry_run and not request.confirm:",
+    Fault("confirm overrides a dry run", "AV-DRY-RUN", ("spawn", "request.dry_run", "OLD and (not request.confirm)")),
+    Fault(
+        "a dry run reserves the name", "AV-DRY-RUN", ("spawn", "return _dry_run(request, child)", "_claim(child); OLD")
     ),
-    fault(
-        "a dry run reserves the name",
-        "AV-DRY-RUN",
-        SPAWN,
-        "        return _dry_run(",
-        "        _claim(child)\n        return _dry_run(",
+    Fault(
+        "the preview's mission is cut", "AV-DRY-RUN", ("_preview", '"mission": mission', '"mission": mission[:4000]')
     ),
-    Fault("the preview's mission is cut", "AV-DRY-RUN", (SPAWN, '"mission": mission,', '"mission": mission[:4000],')),
-]
-
-_TARGET = [
-    fault(
+    # The target
+    Fault(
         "a peer is looked up in the working directory (upstream)",
         "AV-ACTIVE",
-        LEDGER,
-        "_is_live(parent.parent / launch.working_dir)",
-        "_is_live(Path(launch.working_dir))",
+        ("live_address", "parent.parent / ...", "Path(...)"),
     ),
-    fault(
-        "an empty admin marks a human",
-        "AV-ACTIVE",
-        LEDGER,
-        'read_document(directory / AGENT_FILE).get("admin") is None',
-        'not read_document(directory / AGENT_FILE).get("admin")',
-    ),
-    fault(
+    Fault("an empty admin marks a human", "AV-ACTIVE", ("_is_live", "... is None", "not ...")),
+    Fault(
         "the heartbeat's file time counts",
         "AV-ACTIVE",
-        LEDGER,
-        "float((directory / HEARTBEAT_FILE).read_bytes())",
-        "(directory / HEARTBEAT_FILE).stat().st_mtime",
+        ("_is_live", "float(...)", "(directory / HEARTBEAT_FILE).stat().st_mtime"),
     ),
-    fault(
+    Fault(
         "only the newest row counts",
         "AV-ACTIVE",
-        LEDGER,
-        "            return launch.working_dir\n",
-        "            return launch.working_dir\n        if launch.name == name:\n            break\n",
+        (
+            "live_address",
+            "if launch.name == name and is_valid_name(launch.working_dir) and _is_live(...): ...",
+            """
+            OLD
+            if launch.name == name:
+                break
+            """,
+        ),
     ),
-    racy("a heartbeat is live for 5 s", "AV-ACTIVE", LEDGER, "LIVE_SECONDS = 2.0", "LIVE_SECONDS = 5.0"),
-    fault(
+    Fault("a heartbeat is live for 5 s", "AV-ACTIVE", ("LIVE_SECONDS", "...", "5.0"), deterministic=False),
+    Fault(
         "a parent with no manifest is not noticed (upstream)",
         "AV-PARENT",
-        INHERITANCE,
-        'not isinstance(inherited.get("manifest"), dict)',
-        "False",
+        ("child_init", "not isinstance(...)", "False"),
     ),
-    fault(
+    Fault(
         "broken psyche settings are passed over",
         "AV-PARENT",
-        INHERITANCE,
-        "    except (OSError, ValueError) as problem:\n",
-        "    except (OSError, ValueError) as problem:\n        if path.name != INIT_FILE:\n            return None\n",
+        (
+            "_read",
+            "raise ... from None",
+            """
+            if path.name != INIT_FILE:
+                return None
+            OLD
+            """,
+        ),
     ),
-    fault("a byte order mark is an error", "AV-BOM", DOCUMENTS, ".removeprefix(codecs.BOM_UTF8)", ""),
-    fault("indeterminate is a grant", "AV-ADMISSION", SPAWN, '!= "granted"', '== "denied"'),
-    fault(
+    Fault(
+        "a byte order mark is an error",
+        "AV-BOM",
+        ("read_document", "path.read_bytes().removeprefix(codecs.BOM_UTF8)", "path.read_bytes()"),
+    ),
+    Fault(
+        "indeterminate is a grant",
+        "AV-ADMISSION",
+        ("_admitted", 'admission.state != "granted"', 'admission.state == "denied"'),
+    ),
+    Fault(
         "only refusals are recorded",
         "AV-ADMISSION",
-        SPAWN,
-        '    ledger.record(parent, "avatar_admission',
-        '    admission.state == "granted" or ledger.record(parent, "avatar_admission',
+        ("_admitted", "ledger.record(...)", 'admission.state == "granted" or OLD'),
     ),
-    fault("every child is marked as derived", "AV-DERIVED", SPAWN, ".child_endpoint:", ":"),
-    fault(
+    Fault(
+        "every child is marked as derived", "AV-DERIVED", ("spawn", "_admitted(...).child_endpoint", "_admitted(...)")
+    ),
+    Fault(
         "containment by a common prefix",
         "AV-CONTAINED",
-        SPAWN,
-        _CONTAINED,
-        "not os.path.realpath(child).startswith(str(child.parent.resolve()))",
+        ("_claim", "Path(os.path.realpath(child)).parent != ...", "not os.path.realpath(child).startswith(str(...))"),
     ),
-    fault("the root's own links are not resolved", "AV-CONTAINED", SPAWN, "child.parent.resolve()", "child.parent"),
-    fault(
+    Fault(
+        "the root's own links are not resolved", "AV-CONTAINED", ("_claim", "child.parent.resolve()", "child.parent")
+    ),
+    Fault(
         "an empty directory is reused",
         "AV-EXISTS",
-        SPAWN,
-        _MKDIR,
-        "        child.mkdir(exist_ok=child.is_dir() and not any(child.iterdir()))\n",
+        ("_claim", "child.mkdir()", "child.mkdir(exist_ok=child.is_dir() and (not any(child.iterdir())))"),
     ),
-    racy("check, then create (upstream)", "AV-RACE", SPAWN, _MKDIR, "        " + _CHECK_THEN_MKDIR.format(" " * 8)),
-    racy(
+    Fault(
+        "check, then create (upstream)",
+        "AV-RACE",
+        (
+            "_claim",
+            "child.mkdir()",
+            """
+            if os.path.lexists(child):
+                raise FileExistsError
+            time.sleep(0.002)
+            child.mkdir(exist_ok=True)
+            """,
+        ),
+        deterministic=False,
+    ),
+    Fault(
         "check, then create, under a lock of the process",
         "AV-RACE",
-        SPAWN,
-        _MKDIR,
-        "        with globals().setdefault('lock', __import__('threading').Lock()):\n            "
-        + _CHECK_THEN_MKDIR.format(" " * 12),
+        (
+            "_claim",
+            "child.mkdir()",
+            """
+            with globals().setdefault("lock", threading.Lock()):
+                if os.path.lexists(child):
+                    raise FileExistsError
+                time.sleep(0.002)
+                child.mkdir(exist_ok=True)
+            """,
+        ),
+        deterministic=False,
     ),
     Fault(
         "a row's name matches in any case",
         "AV-ACTIVE",
-        (LEDGER, "launch.name == name", "launch.name.lower() == name.lower()"),
+        ("live_address", "launch.name == name", "launch.name.lower() == name.lower()"),
     ),
     Fault(
         "a line over 64 KiB ends the reading",
         "AV-LEDGER-READ",
         (
-            JSONL,
-            "in reversed(lines):\n",
-            "in reversed(lines):\n            if len(line) > 65536:\n                return\n",
+            "newest_first",
+            "for line in reversed(lines): ...",
+            """
+            for line in reversed(lines):
+                if len(line) > 65536:
+                    return
+                ...
+            """,
         ),
     ),
-]
-
-_CHILD = [
-    fault(
+    # The child
+    Fault(
         "the child is made inside the parent",
         "AV-SPAWN",
-        SPAWN,
-        "child = parent.parent / request.name",
-        "child = (parent.parent if request.dry_run else parent) / request.name",
+        ("spawn", "parent.parent", "OLD if request.dry_run else parent"),
     ),
-    fault("every child is deep", "AV-SHALLOW", SPAWN, "    if request.type == DEEP:\n", "    if True:\n"),
-    fault("exports are forgotten", "AV-DEEP", PAYLOAD, '"exports", ', ""),
-    fault("hidden files are skipped", "AV-DEEP", PAYLOAD, "source.iterdir()", 'source.glob("[!.]*")'),
-    fault(
+    Fault("every child is deep", "AV-SHALLOW", ("_furnish", "request.type == DEEP", "True")),
+    Fault("exports are forgotten", "AV-DEEP", ("PAYLOAD", '"knowledge", "exports"', '"knowledge"')),
+    Fault("hidden files are skipped", "AV-DEEP", ("copy_payload", "source.iterdir()", 'source.glob("[!.]*")')),
+    Fault(
         "links are skipped",
         "AV-DEEP",
-        PAYLOAD,
-        "        if source.is_file():",
-        "        if (home / entry).is_symlink():\n            return\n        if source.is_file():",
+        (
+            "copy_payload",
+            """
+            if source.is_file(): ...
+            else: ...
+            """,
+            """
+            if (home / entry).is_symlink():
+                return
+            OLD
+            """,
+        ),
     ),
-    fault("hard links", "AV-DEEP", PAYLOAD, _COPY, "os.link(source, child / entry)"),
-    fault(
+    Fault("hard links", "AV-DEEP", ("copy_payload", "shutil.copy", "os.link")),
+    Fault(
         "everything but a list is copied",
         "AV-DEEP-ONLY",
-        PAYLOAD,
-        "in PAYLOAD:",
-        'in set(os.listdir(home)) - {"history", "mailbox", "delegates", "logs", "settings", ".agent.json", ".agent.heartbeat"}:',
+        (
+            "copy_payload",
+            "for name in PAYLOAD: ...",
+            'for name in set(os.listdir(home)) - {"history", "mailbox", "delegates", "logs", "settings", ".agent.json", ".agent.heartbeat"}: ...',
+        ),
     ),
-    fault("the brief is copied (upstream)", "AV-BRIEF", PAYLOAD, "entry == Path(BRIEF_FILE) or ", ""),
-    fault("every brief.md is skipped", "AV-BRIEF", PAYLOAD, "entry == Path(BRIEF_FILE)", 'entry.name == "brief.md"'),
-    fault(
+    Fault("the brief is copied (upstream)", "AV-BRIEF", ("copy_payload", "entry == Path(BRIEF_FILE)", "")),
+    Fault(
+        "every brief.md is skipped",
+        "AV-BRIEF",
+        ("copy_payload", "entry == Path(BRIEF_FILE)", 'entry.name == "brief.md"'),
+    ),
+    Fault(
         "links are followed out of the parent (upstream)",
         "AV-DEEP-LINKS",
-        PAYLOAD,
-        "not source.is_relative_to(home) or ",
-        "",
+        ("copy_payload", "not source.is_relative_to(home)", ""),
     ),
-    fault("circles are followed", "AV-DEEP-LINKS", PAYLOAD, " or source in ancestors", ""),
-    fault("modes are lost", "AV-DEEP-MODES", PAYLOAD, "shutil.copy(", "shutil.copyfile("),
-    fault(
+    Fault("circles are followed", "AV-DEEP-LINKS", ("copy_payload", "source in ancestors", "")),
+    Fault("modes are lost", "AV-DEEP-MODES", ("copy_payload", "shutil.copy", "shutil.copyfile")),
+    Fault(
         "the payload is moved",
         "AV-PARENT-KEPT",
-        PAYLOAD,
-        _COPY,
-        "shutil.move(source, child / entry) if entry.name == 'combo.json' else " + _COPY,
+        (
+            "copy_payload",
+            "shutil.copy(...)",
+            'shutil.move(...) if entry.name == "combo.json" else shutil.copy(source, child / entry)',
+        ),
     ),
-    fault("admin is inherited", "AV-INIT-RESET", INHERITANCE, ', "admin": {}}', "}"),
-    fault("admin is null", "AV-INIT-RESET", INHERITANCE, '"admin": {}', '"admin": None'),
-    fault("addons are inherited", "AV-INIT-RESET", INHERITANCE, '"addons", ', ""),
-    fault(
-        "the _file twins are inherited",
-        "AV-INIT-RESET",
-        INHERITANCE,
-        ', *(f"{text}_file" for text in _PARENTS_TEXTS)',
-        "",
-    ),
-    fault(
+    Fault("admin is inherited", "AV-INIT-RESET", ("child_init", '"admin": {}', "")),
+    Fault("admin is null", "AV-INIT-RESET", ("child_init", '"admin": {}', '"admin": None')),
+    Fault("addons are inherited", "AV-INIT-RESET", ("_NOT_INHERITED", '{"addons", ...}', "{...}")),
+    Fault("the _file twins are inherited", "AV-INIT-RESET", ("_NOT_INHERITED", "...", '{"addons", *_PARENTS_TEXTS}')),
+    Fault(
         "nulls are dropped from init.json",
         "AV-INIT-KEPT",
-        INHERITANCE,
-        "not in _NOT_INHERITED}",
-        "not in _NOT_INHERITED and value is not None}",
+        ("child_init", "key not in _NOT_INHERITED", "OLD and value is not None"),
     ),
-    fault("a deep child loses its pad", "AV-INIT-KEPT", INHERITANCE, "if not deep:", "if True:"),
-    fault("a shallow child keeps the pad (upstream)", "AV-PAD", INHERITANCE, "if not deep:", "if False:"),
-    fault("a missing env_file becomes absolute", "AV-PATHS", INHERITANCE, " and (parent / env_file).is_file()", ""),
-    fault("a path in the home folder is taken as relative", "AV-PATHS", INHERITANCE, '("/", "~")', '"/"'),
-    fault("allowed presets stay relative", "AV-PATHS", INHERITANCE, ', "allowed"}', "}"),
-    fault(
+    Fault("a deep child loses its pad", "AV-INIT-KEPT", ("child_init", "not deep", "True")),
+    Fault("a shallow child keeps the pad (upstream)", "AV-PAD", ("child_init", "not deep", "False")),
+    Fault(
+        "a missing env_file becomes absolute",
+        "AV-PATHS",
+        ("child_init", "... and (parent / env_file).is_file()", "..."),
+    ),
+    Fault("a path in the home folder is taken as relative", "AV-PATHS", ("_anchored", '("/", "~")', '"/"')),
+    Fault("allowed presets stay relative", "AV-PATHS", ("_use_default_preset", '"active", "allowed"', '"active"')),
+    Fault(
         "the active preset is inherited",
         "AV-PRESET",
-        INHERITANCE,
-        'preset["active"] = preset["default"]',
-        'preset.setdefault("active", preset["default"])',
+        (
+            "_use_default_preset",
+            'preset["active"] = preset["default"]',
+            'preset.setdefault("active", preset["default"])',
+        ),
     ),
-    fault(
+    Fault(
         "an empty default drops the model",
         "AV-PRESET",
-        INHERITANCE,
-        'if preset.get("default"):',
-        'if "default" in preset:',
+        ("_use_default_preset", 'preset.get("default")', '"default" in preset'),
     ),
-    fault(
+    Fault(
         "no comment means the parent's",
         "AV-COMMENT",
-        INHERITANCE,
-        '"comment": comment}',
-        '"comment": comment or inherited.get("comment")}',
+        ("child_psyche", '"comment": comment', '"comment": comment or inherited.get("comment")'),
     ),
-    fault(
+    Fault(
         "the whole psyche is inherited",
         "AV-PSYCHE",
-        INHERITANCE,
-        'psyche = {"schema_version"',
-        'psyche = {**inherited, "schema_version"',
+        ("child_psyche", '"schema_version": 1', '**inherited, "schema_version": 1'),
     ),
-    fault(
-        "the covenant's path stays relative",
-        "AV-PSYCHE",
-        INHERITANCE,
-        '_anchored(inherited.get(f"{text}_file"), parent)',
-        'inherited.get(f"{text}_file")',
-    ),
-    fault(
+    Fault("the covenant's path stays relative", "AV-PSYCHE", ("child_psyche", "_anchored(..., parent)", "...")),
+    Fault(
         "the prompt's mission is not trimmed",
         "AV-PROMPT",
-        SPAWN,
-        'trim(f"{notice}\\n\\n{request.mission}")',
-        'f"{notice}\\n\\n{request.reasoning}"',
+        ("_furnish", "trim(...).encode", r'f"{notice}\n\n{request.reasoning}".encode'),
     ),
-    fault("the notice names the child", "AV-PROMPT", SPAWN, "{parent.name}.", "{child.name}."),
-    Fault("the prompt's mission is cut", "AV-PROMPT", (SPAWN, "{request.mission}", "{request.mission[:4000]}")),
-    Fault("the comment is cut", "AV-COMMENT", (SPAWN, "(parent, request.comment)", "(parent, request.comment[:4000])")),
+    Fault("the notice names the child", "AV-PROMPT", ("_furnish", "parent.name", "child.name")),
+    Fault("the prompt's mission is cut", "AV-PROMPT", ("_furnish", "request.mission", "OLD[:4000]")),
+    Fault("the comment is cut", "AV-COMMENT", ("spawn", "request.comment", "OLD[:4000]")),
     Fault(
         "one buffer of each file is copied",
         "AV-DEEP",
         (
-            PAYLOAD,
+            "copy_payload",
             "shutil.copy(source, child / entry)",
-            "shutil.copy(source, child / entry); os.truncate(child / entry, min(source.stat().st_size, 2**20))",
+            "OLD; os.truncate(child / entry, min(source.stat().st_size, 2 ** 20))",
         ),
     ),
     Fault(
         "a depth limit stands in for finding circles",
         "AV-DEEP",
-        (PAYLOAD, "source in ancestors", "source in ancestors or len(ancestors) > 32"),
+        ("copy_payload", "if ...: return", "if ... or len(ancestors) > 32: return"),
     ),
-]
-
-_LAUNCH = [
-    fault(
-        "the row's mission is trimmed", "AV-LEDGER", SPAWN, '"mission": request.reasoning', '"mission": request.mission'
-    ),
-    fault(
-        "the row's working_dir is a path", "AV-LEDGER", SPAWN, '"working_dir": child.name', '"working_dir": str(child)'
-    ),
-    fault("ts is in milliseconds", "AV-LEDGER", LEDGER, '"ts": time.time()', '"ts": time.time() * 1000'),
-    fault(
-        "a failed boot has no row",
+    # The launch
+    Fault("the row's mission is trimmed", "AV-LEDGER", ("_start", "request.reasoning", "request.mission")),
+    Fault(
+        "the row's working_dir is a path",
         "AV-LEDGER",
-        SPAWN,
-        '    ledger.record(parent, "avatar", ',
-        '    outcome.error or ledger.record(parent, "avatar", ',
+        ("_start", '"working_dir": child.name', '"working_dir": str(child)'),
     ),
-    fault(
-        "a row is glued to a torn tail (upstream)", "AV-LEDGER-APPEND", JSONL, 'b"\\n" + line if torn else line', "line"
+    Fault("ts is in milliseconds", "AV-LEDGER", ("record", "time.time()", "OLD * 1000")),
+    Fault("a failed boot has no row", "AV-LEDGER", ("_start", "ledger.record(...)", "outcome.error or OLD")),
+    Fault(
+        "a row is glued to a torn tail (upstream)",
+        "AV-LEDGER-APPEND",
+        ("append", r'b"\n" + line if torn else line', "line"),
     ),
-    racy(
+    Fault(
         "the ledger is read and written back",
         "AV-LEDGER-APPEND",
-        LEDGER,
-        "    jsonl.append(path, ",
-        "    old = path.read_bytes() if path.exists() else b''\n    time.sleep(0.002)\n    path.write_bytes(old)\n    jsonl.append(path, ",
+        (
+            "record",
+            "jsonl.append(...)",
+            """
+            old = path.read_bytes() if path.exists() else b""
+            time.sleep(0.002)
+            path.write_bytes(old)
+            OLD
+            """,
+        ),
+        deterministic=False,
     ),
-    fault(
+    Fault(
         "a line that is no object throws (upstream)",
         "AV-LEDGER-READ",
-        LEDGER,
-        "msgspec.json.Decoder(_Launch)",
-        "type('Decoder', (), {'decode': lambda _, line: _Launch(*map(msgspec.json.decode(line).get, ('name', 'working_dir')))})()",
+        (
+            "_LAUNCHES",
+            "...",
+            'type("Decoder", (), {"decode": lambda _, line: _Launch(*map(msgspec.json.decode(line).get, ("name", "working_dir")))})()',
+        ),
     ),
-    fault(
+    Fault(
         "rows are split at U+2028 (upstream)",
         "AV-LEDGER-READ",
-        LEDGER,
-        "msgspec.json.Decoder(_Launch)",
-        "type('Decoder', (), {'decode': lambda _, line: msgspec.json.decode(line.split('\\u2028'.encode())[0], type=_Launch)})()",
+        (
+            "_LAUNCHES",
+            "...",
+            r'type("Decoder", (), {"decode": lambda _, line: msgspec.json.decode(line.split("\u2028".encode())[0], type=_Launch)})()',
+        ),
     ),
-    fault("line breaks are written raw (upstream)", "AV-LEDGER-BREAKS", JSONL, ".translate(_LINE_BREAKS)", ""),
-    fault(
+    Fault(
+        "line breaks are written raw (upstream)",
+        "AV-LEDGER-BREAKS",
+        ("append", "json.dumps(...).translate(_LINE_BREAKS)", "json.dumps(...)"),
+    ),
+    Fault(
         "the command goes through a shell",
         "AV-LAUNCH",
-        BOOT,
-        "[*command, child],",
-        '["/bin/sh", "-c", "exec " + " ".join(f\'"{word}"\' for word in [*command, child])],',
+        ("launch", "*command, child", '"/bin/sh", "-c", "exec " + " ".join((f\'"{word}"\' for word in [OLD]))'),
     ),
-    racy(
-        "the child stays in the parent's session",
+    Fault(
+        "stdin is a pipe",
         "AV-DETACHED",
-        BOOT,
-        "start_new_session=True",
-        "start_new_session=False",
+        ("launch", "stdin=subprocess.DEVNULL", "stdin=subprocess.PIPE"),
+        deterministic=False,
     ),
-    racy("stdout is inherited", "AV-DETACHED", BOOT, "            stdout=subprocess.DEVNULL,\n", ""),
-    racy("stdin is a pipe", "AV-DETACHED", BOOT, "stdin=subprocess.DEVNULL", "stdin=subprocess.PIPE"),
-    racy(
+    Fault(
         "children are ended at exit",
         "AV-DETACHED",
-        SPAWN,
-        _RELEASE,
-        _RELEASE + '    __import__("atexit").register(process.kill)\n',
+        ("_start", "boot.release(process)", "OLD; atexit.register(process.kill)"),
+        deterministic=False,
     ),
-    racy(
-        "the child is ended after its boot", "AV-DETACHED", SPAWN, _RELEASE, "    process.kill()\n    process.wait()\n"
+    Fault(
+        "the child is ended after its boot",
+        "AV-DETACHED",
+        ("_start", "boot.release(process)", "process.kill(); process.wait()"),
+        deterministic=False,
     ),
-    fault(
+    Fault(
         "a clean environment",
         "AV-ENVIRONMENT",
-        BOOT,
-        "start_new_session=True,",
-        'start_new_session=True, env={"PATH": os.environ["PATH"]},',
+        ("launch", "start_new_session=True", 'OLD, env={"PATH": os.environ["PATH"]}'),
     ),
-    fault(
+    Fault(
         "an empty heartbeat does not count",
         "AV-BOOT-OK",
-        BOOT,
-        _HEARTBEAT,
-        _HEARTBEAT + " and (child / HEARTBEAT_FILE).stat().st_size",
+        ("observe", "(child / HEARTBEAT_FILE).is_file()", "OLD and (child / HEARTBEAT_FILE).stat().st_size"),
     ),
-    racy("the tool looks once a second", "AV-BOOT-OK", BOOT, _WAIT, "process.wait(1)"),
-    racy(
+    Fault("the tool looks once a second", "AV-BOOT-OK", ("observe", "BOOT_POLL_SECONDS", "1"), deterministic=False),
+    Fault(
         "the exit is looked at before the heartbeat",
         "AV-BOOT-LAST-LOOK",
-        BOOT,
-        "        if " + _HEARTBEAT,
-        "        time.sleep(0.3)\n        if process.poll() is None and " + _HEARTBEAT,
+        (
+            "observe",
+            'if ...: return Boot("ok")',
+            """
+            time.sleep(0.3)
+            if process.poll() is None and ...:
+                return Boot("ok")
+            """,
+        ),
+        deterministic=False,
     ),
-    fault("exit code 0 is a good boot", "AV-BOOT-FAILED", BOOT, _HEARTBEAT, _HEARTBEAT + " or process.returncode == 0"),
-    fault("the head of stderr is kept", "AV-STDERR", BOOT, _DECODE, "file.seek(0)\n        " + _DECODE),
-    fault(
+    Fault(
+        "exit code 0 is a good boot",
+        "AV-BOOT-FAILED",
+        ("observe", "(child / HEARTBEAT_FILE).is_file()", "OLD or process.returncode == 0"),
+    ),
+    Fault("the head of stderr is kept", "AV-STDERR", ("_tail", "skipped = ...", "OLD; file.seek(0)")),
+    Fault(
         "the tail is 2,000 characters",
         "AV-STDERR",
-        BOOT,
-        _DECODE,
-        'file.seek(0)\n        text = file.read().decode(errors="replace")\n        skipped, text = len(text) > 2000, text[-2000:]',
+        (
+            "_tail",
+            "text = ...",
+            """
+            file.seek(0)
+            text = file.read().decode(errors="replace")
+            skipped, text = (len(text) > 2000, text[-2000:])
+            """,
+        ),
     ),
-    fault(
+    Fault(
         "a full tail is marked as truncated",
         "AV-STDERR",
-        BOOT,
-        "if skipped else",
-        "if file.tell() >= STDERR_TAIL_BYTES else",
+        (
+            "_tail",
+            "TRUNCATED + text if skipped else text",
+            "TRUNCATED + text if file.tell() >= STDERR_TAIL_BYTES else text",
+        ),
     ),
-    fault("a split character is dropped", "AV-STDERR", BOOT, '"replace"', '"ignore"'),
-    racy(
+    Fault("a split character is dropped", "AV-STDERR", ("_tail", 'errors="replace"', 'errors="ignore"')),
+    Fault(
         "a slow child is killed",
         "AV-BOOT-SLOW",
-        BOOT,
-        '    return Boot("slow")',
-        '    process.kill()\n    return Boot("slow")',
+        ("observe", 'return Boot("slow")', "process.kill(); OLD"),
+        deterministic=False,
     ),
-    racy("the wait is 3 s", "AV-BOOT-SLOW", BOOT, "+ BOOT_WAIT_SECONDS", "+ 3"),
-    fault(
+    Fault("the wait is 3 s", "AV-BOOT-SLOW", ("observe", "BOOT_WAIT_SECONDS", "3"), deterministic=False),
+    Fault(
         "a failed boot's files are removed",
         "AV-EVIDENCE",
-        SPAWN,
-        '        row["boot_error"] =',
-        '        (child / INIT_FILE).unlink()\n        row["boot_error"] =',
+        ("_start", 'row["boot_error"] = outcome.error', "(child / INIT_FILE).unlink(); OLD"),
     ),
-    fault("errors of the disk are thrown (upstream)", "AV-RESULT", TOOL, "except Exception as", "except ValueError as"),
     Fault(
-        "the ledger's mission is cut",
-        "AV-LEDGER",
-        (SPAWN, '"mission": request.reasoning', '"mission": request.reasoning[:4000]'),
+        "errors of the disk are thrown (upstream)",
+        "AV-RESULT",
+        ("handle", "Exception", "ValueError"),
+        crashes="FileNotFoundError",
     ),
+    Fault("the ledger's mission is cut", "AV-LEDGER", ("_start", "request.reasoning", "OLD[:4000]")),
 ]
-
-FAULTS = [*_ENVELOPE, *_VALIDATION, *_TARGET, *_CHILD, *_LAUNCH]
 
 VARIANTS = [
     Variant(
         "a typed envelope, other prose, compact files, no empty members",
-        (ENVELOPE, '"name": _judged_later', '"name": lambda value: isinstance(value, str | None)'),
-        (ENVELOPE, '"type": _judged_later', '"type": lambda value: isinstance(value, str | None)'),
+        ("_INPUTS", '"name": _judged_later', '"name": lambda value: isinstance(value, str | None)'),
+        ("_INPUTS", "_judged_later", "lambda value: isinstance(value, str | None)"),
+        ("write_document", "msgspec.json.format(...)", r'json.dumps(document, sort_keys=True).encode() + b"\n"'),
+        ("child_psyche", '"comment": comment', '"comment": comment or None'),
+        ("child_init", 'init["pad"] = ""', 'init.pop("pad", None)'),
+        ("child_init", 'init["lingtai"] = ""', 'init |= {"lingtai": "", "venv_path": "/opt/runtime"}'),
+        ("_furnish", "notice = ...", r'notice = f"[{parent.name}]\n\n{parent_name} 的他我"'),
         (
-            DOCUMENTS,
-            "msgspec.json.format(msgspec.json.encode(document))",
-            '__import__("json").dumps(document, sort_keys=True).encode() + b"\\n"',
+            "observe",
+            'f"it exited with code {process.returncode}. {_tail(...)}"',
+            r'f"status={process.returncode}\n{_tail(...)}"',
         ),
-        (INHERITANCE, '"comment": comment}', '"comment": comment or None}'),
-        (INHERITANCE, 'init["pad"] = ""', 'init.pop("pad", None)'),
-        (INHERITANCE, '    init["lingtai"] = ""\n', '    init |= {"lingtai": "", "venv_path": "/opt/runtime"}\n'),
-        (
-            SPAWN,
-            "You are an avatar of {parent_name}, whose address is {parent.name}.",
-            "[{parent.name}]\\n\\n{parent_name} 的他我",
-        ),
-        (BOOT, "it exited with code {process.returncode}. ", "status={process.returncode}\\n"),
-        (LEDGER, '"ts": time.time()', '"ts": int(time.time())'),
+        ("record", "time.time()", "int(OLD)"),
     ),
     Variant(
         "a launcher that sleeps between looks, and starts the child through a shell in its own directory",
-        (BOOT, _WAIT, "time.sleep(BOOT_POLL_SECONDS)\n            process.poll()"),
-        (BOOT, "[*command, child],", '["/bin/sh", "-c", \'exec "$@"\', "sh", *command, child], cwd=child,'),
+        ("observe", "process.wait(BOOT_POLL_SECONDS)", "time.sleep(BOOT_POLL_SECONDS); process.poll()"),
+        ("launch", "[*command, child]", '["/bin/sh", "-c", \'exec "$@"\', "sh", *command, child], cwd=child'),
     ),
 ]

@@ -1,251 +1,345 @@
-from ..patches import Fault, Variant
-
-BIOGRAPHY, JSONL, RECORD, WRITING = "identity/biography.py", "jsonl.py", "identity/record.py", "identity/writing.py"
-
-_LOCK = "portalocker.lock(lock, portalocker.LOCK_EX)"
-_UNLOCK = "portalocker.unlock(lock)"
-_APPEND = "    jsonl.append(home / BIOGRAPHY_FILENAME, row)\n"
-_REPLACE = "    _replace(home / IDENTITY_FILENAME, record.to_json().encode())\n"
-_RENAME = "Path(name).replace(path)"
-_CHECK = "    if check is not None:\n        check(record)\n"
-_FIND_RECORD = "        if existing := read_identity(home):\n"
-
-
-def racy(name, requirement, *edits):
-    return Fault(name, requirement, *edits, deterministic=False)
-
+from ..patches import Beside, Fault, Variant
 
 FAULTS = [
     Fault(
         "equal values are not written",
         "IW-WRITE",
         (
-            WRITING,
-            _CHECK,
-            "    if current and (current.avatar, current.voice) == (avatar, voice):\n        return current\n" + _CHECK,
+            "_write",
+            "if check is not None: check(record)",
+            """
+            if current and (current.avatar, current.voice) == (avatar, voice):
+                return current
+            OLD
+            """,
         ),
     ),
-    Fault("non-ASCII escaped past the size limit", "IW-WRITE", (RECORD, ", ensure_ascii=False", "")),
-    Fault("null optionals written", "IW-WRITE", (RECORD, " if value is not None}", "}")),
-    racy(
+    Fault("null optionals written", "IW-WRITE", ("VoiceChoice.to_dict", "value is not None", "")),
+    Fault(
         "local time stamped as UTC",
         "IW-CLOCK",
-        ("times.py", "datetime.now(timezone.utc)", "datetime.now().replace(tzinfo=timezone.utc)"),
-    ),
-    racy(
-        "the clock is read once",
-        "IW-CLOCK",
-        ("times.py", "def utc_now(", '@__import__("functools").cache\ndef utc_now('),
+        ("utc_now", "...", "return datetime.now().replace(tzinfo=timezone.utc)"),
+        deterministic=False,
     ),
     Fault(
-        "nanoseconds", "IW-TIME-FORM", (WRITING, "in_utc(now).isoformat()", 'f"{in_utc(now):%Y-%m-%dT%H:%M:%S.%f}001Z"')
+        "the clock is read once",
+        "IW-CLOCK",
+        (
+            "utc_now",
+            "def utc_now(): ...",
+            """
+            @functools.cache
+            def utc_now(): ...
+            """,
+        ),
+        deterministic=False,
     ),
-    Fault("the clock is read twice", "IW-ROW", (WRITING, '"at": record.set_at', '"at": in_utc(now).isoformat()')),
-    Fault("the cause is not trimmed", "IW-ROW", (WRITING, "    return trim(text)", "    return text")),
+    Fault(
+        "nanoseconds",
+        "IW-TIME-FORM",
+        ("_write", "in_utc(now).isoformat()", 'f"{in_utc(now):%Y-%m-%dT%H:%M:%S.%f}001Z"'),
+    ),
+    Fault("the clock is read twice", "IW-ROW", ("_write", "record.set_at", "in_utc(now).isoformat()")),
+    Fault("the cause is not trimmed", "IW-ROW", ("_note", "return trim(text)", "return text")),
     Fault(
         "from is the last row's to",
         "IW-ROW",
-        (WRITING, "current and current.to_dict()", "next((r.to for r in identity_rows(home)), None)"),
-        (WRITING, "MARKER, highest_rev", "MARKER, highest_rev, identity_rows"),
+        ("_write", "current and current.to_dict()", "next((r.to for r in identity_rows(home)), None)"),
+        Beside(
+            "IDENTITY_LOCK_FILENAME",
+            "from entitykit_ref.identity.biography import BIOGRAPHY_FILENAME, IDENTITY_CHANGED_MARKER, highest_rev, identity_rows",
+        ),
     ),
-    racy(
+    Fault(
         "the biography is rewritten",
         "IW-APPEND",
         (
-            JSONL,
-            '    with path.open("a+b")',
-            '    if path.is_file():\n        path.with_suffix(".new").write_bytes(path.read_bytes())\n        path.with_suffix(".new").replace(path)\n    with path.open("a+b")',
+            "append",
+            "line = ...",
+            """
+            OLD
+            if path.is_file():
+                path.with_suffix(".new").write_bytes(path.read_bytes())
+                path.with_suffix(".new").replace(path)
+            """,
         ),
+        deterministic=False,
     ),
-    Fault("a row is glued to a torn tail (upstream)", "IW-TORN", (JSONL, 'b"\\n" + line if torn else line', "line")),
+    Fault("a row is glued to a torn tail (upstream)", "IW-TORN", ("append", r'b"\n" + line if torn else line', "line")),
     Fault(
         "a torn tail is cut off",
         "IW-TORN",
-        (
-            JSONL,
-            'file.write(b"\\n" + line if torn else line)',
-            'file.truncate(path.read_bytes().rfind(b"\\n") + 1); file.write(line)',
-        ),
+        ("append", "file.write(...)", r'file.truncate(path.read_bytes().rfind(b"\n") + 1); file.write(line)'),
     ),
-    Fault("raw U+2028 in a row (upstream)", "IW-LINE-BREAKS", (JSONL, ".translate(_LINE_BREAKS)", "")),
+    Fault(
+        "raw U+2028 in a row (upstream)",
+        "IW-LINE-BREAKS",
+        ("append", "json.dumps(...).translate(_LINE_BREAKS)", "json.dumps(...)"),
+    ),
     Fault(
         "the colour is lower-cased",
         "IW-BOUNDS",
         (
-            WRITING,
-            "    current = read_identity(home)\n",
-            "    avatar = AvatarChoice(avatar.style, str(avatar.color).lower(), avatar.source)\n    current = read_identity(home)\n",
+            "_write",
+            "current = read_identity(home)",
+            "avatar = AvatarChoice(avatar.style, str(avatar.color).lower(), avatar.source); OLD",
         ),
     ),
-    Fault("a blank cause is taken", "IW-BOUNDS", (WRITING, "or not trim(text):", "or not text:")),
+    Fault("a blank cause is taken", "IW-BOUNDS", ("_note", "not trim(text)", "not text")),
     Fault(
         "a lone surrogate crashes (upstream)",
         "IW-SURROGATE",
-        (WRITING, "not is_unicode(text)", "not isinstance(text, str)"),
+        ("_note", "is_unicode(text)", "isinstance(text, str)"),
+        crashes="UnicodeEncodeError",
     ),
     Fault(
         "an unreadable file is overwritten",
         "IW-UNREADABLE",
         (
-            WRITING,
-            "    current = read_identity(home)\n",
-            "    current = None\n    with suppress(ValueError):\n        current = read_identity(home)\n",
+            "_write",
+            "current = read_identity(home)",
+            """
+            current = None
+            with suppress(ValueError):
+                OLD
+            """,
         ),
     ),
     Fault(
         "the home is created",
         "IW-NO-HOME",
         (
-            WRITING,
-            "    if not home.is_dir():",
-            "    with suppress(OSError):\n        home.mkdir()\n    if not home.is_dir():",
+            "_locked",
+            "home = Path(home_dir)",
+            """
+            OLD
+            with suppress(OSError):
+                home.mkdir()
+            """,
         ),
     ),
-    Fault("the hook runs after the row", "IW-CHECK", (WRITING, _CHECK, ""), (WRITING, _APPEND, _APPEND + _CHECK)),
+    Fault(
+        "the hook runs after the row",
+        "IW-CHECK",
+        ("_write", "if check is not None: check(record)", ""),
+        (
+            "_write",
+            "_replace(...)",
+            """
+            if check is not None:
+                check(record)
+            OLD
+            """,
+        ),
+    ),
     Fault(
         "the hook's answer counts",
         "IW-CHECK",
-        (
-            WRITING,
-            "        check(record)\n",
-            '        if check(record) is False:\n            raise IdentityInvalid("check", "refused")\n',
-        ),
+        ("_write", "check(record)", 'if check(record) is False: raise IdentityInvalid("check", "refused")'),
     ),
-    Fault("the file's rev plus one", "IW-REV", (WRITING, "highest_rev(home))", "0)")),
-    Fault(
-        "the last row's rev plus one",
-        "IW-REV",
-        (BIOGRAPHY, "            highest = row.rev\n", "            return row.rev\n"),
-    ),
-    Fault("the biography alone gives the rev", "IW-REV", (WRITING, "current.rev if current else 0", "0")),
-    Fault("no limit on revs (upstream)", "IW-REV-LIMIT", (RECORD, "1 <= value <= MAX_INTEGER", "1 <= value")),
-    Fault(
-        "a default skips the hook",
-        "IW-DEFAULT",
-        (WRITING, "RECORDED_DEFAULT_CAUSE, provenance, check,", "RECORDED_DEFAULT_CAUSE, provenance, None,"),
-    ),
+    Fault("the file's rev plus one", "IW-REV", ("_write", "highest_rev(home)", "0")),
+    Fault("the last row's rev plus one", "IW-REV", ("highest_rev", "highest = row.rev", "return row.rev")),
+    Fault("the biography alone gives the rev", "IW-REV", ("_write", "current.rev if current else 0", "0")),
+    Fault("no limit on revs (upstream)", "IW-REV-LIMIT", ("is_rev", "1 <= value <= MAX_INTEGER", "1 <= value")),
+    Fault("a default skips the hook", "IW-DEFAULT", ("record_default_identity", "check, now", "None, now")),
     Fault(
         "a default is refreshed",
         "IW-DEFAULT-ONCE",
         (
-            WRITING,
-            _FIND_RECORD,
-            '        if (existing := read_identity(home)) and (existing.set_by != "default" or existing.voice == voice):\n',
+            "record_default_identity",
+            "(existing := read_identity(home))",
+            'OLD and (existing.set_by != "default" or existing.voice == voice)',
         ),
     ),
-    racy("no lock", "IW-LOCK", (WRITING, _LOCK, "pass")),
-    racy("a POSIX lock", "IW-LOCK", (WRITING, _LOCK, '__import__("fcntl").lockf(lock, 2)')),
-    racy("a shared lock", "IW-LOCK", (WRITING, "portalocker.LOCK_EX", "portalocker.LOCK_SH")),
-    racy(
+    Fault("no lock", "IW-LOCK", ("_locked", "portalocker.lock(...)", "pass"), deterministic=False),
+    Fault("a POSIX lock", "IW-LOCK", ("_locked", "portalocker.lock(...)", "fcntl.lockf(lock, 2)"), deterministic=False),
+    Fault("a shared lock", "IW-LOCK", ("_locked", "portalocker.LOCK_EX", "portalocker.LOCK_SH"), deterministic=False),
+    Fault(
         "gives up on the lock after 2 s",
         "IW-LOCK",
         (
-            WRITING,
-            _LOCK,
-            "for _ in range(200):\n            with suppress(Exception):\n                portalocker.lock(lock, portalocker.LOCK_EX | portalocker.LOCK_NB)\n                break\n            __import__('time').sleep(0.01)",
+            "_locked",
+            "portalocker.lock(lock, ...)",
+            """
+            for _ in range(200):
+                with suppress(Exception):
+                    portalocker.lock(lock, ... | portalocker.LOCK_NB)
+                    break
+                time.sleep(0.01)
+            """,
         ),
+        deterministic=False,
     ),
-    racy(
+    Fault(
         "a default looks before it locks",
         "IW-LOCK",
         (
-            WRITING,
-            "    with _locked(home_dir) as home:\n" + _FIND_RECORD,
-            "    existing = read_identity(home_dir)\n    with _locked(home_dir) as home:\n        if existing:\n",
+            "record_default_identity",
+            """
+            with _locked(home_dir) as home:
+                if (existing := read_identity(home)): ...
+                ...
+            """,
+            """
+            existing = read_identity(home_dir)
+            with _locked(home_dir) as home:
+                if existing: ...
+                ...
+            """,
         ),
+        deterministic=False,
     ),
-    racy(
+    Fault(
         "the lock is released before the file",
         "IW-LOCK",
-        (
-            WRITING,
-            "        try:\n            yield home",
-            "        global held\n        held = lock\n        try:\n            yield home",
-        ),
-        (WRITING, _REPLACE, '    __import__("portalocker").unlock(held)\n' + _REPLACE),
+        ("_locked", "portalocker.lock(...)", "OLD; global held; held = lock"),
+        ("_write", "_replace(...)", '__import__("portalocker").unlock(held); OLD'),
+        deterministic=False,
     ),
-    racy("the lock file is removed", "IW-UNLOCK", (WRITING, _UNLOCK, "os.unlink(lock.name)")),
-    racy(
+    Fault(
+        "the lock file is removed",
+        "IW-UNLOCK",
+        ("_locked", "portalocker.unlock(lock)", "os.unlink(lock.name)"),
+        deterministic=False,
+    ),
+    Fault(
         "a refusal keeps the lock",
         "IW-UNLOCK",
         (
-            WRITING,
-            "        finally:\n            " + _UNLOCK,
-            "        except Exception:\n            os.dup(lock.fileno())\n            raise",
+            "_locked",
+            """
+            try:
+                yield home
+            finally: ...
+            """,
+            """
+            try:
+                yield home
+            except Exception:
+                os.dup(lock.fileno())
+                raise
+            """,
         ),
+        deterministic=False,
     ),
-    racy(
+    Fault(
         "threads share one descriptor",
         "IW-RACE",
         (
-            WRITING,
-            '(home / IDENTITY_LOCK_FILENAME).open("a") as lock',
-            '__import__("contextlib").nullcontext(globals().setdefault(str(home), (home / IDENTITY_LOCK_FILENAME).open("a"))) as lock',
+            "_locked",
+            '(home / IDENTITY_LOCK_FILENAME).open("a")',
+            "contextlib.nullcontext(globals().setdefault(str(home), OLD))",
         ),
+        deterministic=False,
     ),
-    racy("the file before the row", "IW-ROW-FIRST", (WRITING, _APPEND + _REPLACE, _REPLACE + _APPEND)),
-    racy("a failed row is ignored", "IW-ROW-FIRST", (WRITING, _APPEND, "    with suppress(OSError):\n    " + _APPEND)),
-    racy(
+    Fault(
+        "the file before the row",
+        "IW-ROW-FIRST",
+        (
+            "_write",
+            "jsonl.append(home / BIOGRAPHY_FILENAME, row); _replace(...)",
+            "_replace(...); jsonl.append(home / BIOGRAPHY_FILENAME, row)",
+        ),
+        deterministic=False,
+    ),
+    Fault(
+        "a failed row is ignored",
+        "IW-ROW-FIRST",
+        ("_write", "jsonl.append(...)", "with suppress(OSError): OLD"),
+        deterministic=False,
+    ),
+    Fault(
         "the row is taken back",
         "IW-ROW-FIRST",
         (
-            WRITING,
-            _APPEND + _REPLACE,
-            "    size = (home / BIOGRAPHY_FILENAME).stat().st_size if current and (home / BIOGRAPHY_FILENAME).exists() else 0\n"
-            + _APPEND
-            + "    try:\n    "
-            + _REPLACE
-            + "    except OSError:\n        os.truncate(home / BIOGRAPHY_FILENAME, size)\n        raise\n",
+            "_write",
+            "jsonl.append(...); _replace(...)",
+            """
+            size = (home / BIOGRAPHY_FILENAME).stat().st_size if current and (home / BIOGRAPHY_FILENAME).exists() else 0
+            jsonl.append(...)
+            try:
+                _replace(...)
+            except OSError:
+                os.truncate(home / BIOGRAPHY_FILENAME, size)
+                raise
+            """,
         ),
+        deterministic=False,
     ),
-    racy(
+    Fault(
         "moved from the system's temporary folder",
         "IW-ATOMIC",
-        (WRITING, "dir=path.parent, ", ""),
-        (WRITING, _RENAME, '__import__("shutil").move(name, path)'),
+        ("_replace", "dir=path.parent", ""),
+        ("_replace", "Path(name).replace(path)", "shutil.move(name, path)"),
+        deterministic=False,
     ),
-    racy("written in place", "IW-ATOMIC", (WRITING, _RENAME, "path.write_bytes(content)")),
-    racy(
+    Fault(
+        "written in place",
+        "IW-ATOMIC",
+        ("_replace", "Path(name).replace(path)", "path.write_bytes(content)"),
+        deterministic=False,
+    ),
+    Fault(
         "deleted before it is written",
         "IW-ATOMIC",
-        (WRITING, "    descriptor, name =", "    path.unlink(missing_ok=True)\n    descriptor, name ="),
+        ("_replace", "...", "path.unlink(missing_ok=True); ..."),
+        deterministic=False,
     ),
-    racy(
+    Fault(
         "a fixed temporary name",
         "IW-KILL",
         (
-            WRITING,
-            'tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.", suffix=".tmp")',
-            'os.open(f"{path}.tmp", os.O_WRONLY | os.O_CREAT | os.O_EXCL), f"{path}.tmp"',
+            "_replace",
+            "tempfile.mkstemp(...)",
+            '(os.open(f"{path}.tmp", os.O_WRONLY | os.O_CREAT | os.O_EXCL), f"{path}.tmp")',
         ),
+        deterministic=False,
     ),
-    racy(
+    Fault(
         "a marker outlives its writer",
         "IW-KILL",
         (
-            WRITING,
-            "        try:\n            yield home\n        finally:\n",
-            '        (home / ".busy").touch(exist_ok=False)\n        try:\n            yield home\n        finally:\n            (home / ".busy").unlink()\n',
+            "_locked",
+            """
+            try:
+                yield home
+            finally: ...
+            """,
+            """
+            (home / ".busy").touch(exist_ok=False)
+            try:
+                yield home
+            finally:
+                (home / ".busy").unlink()
+                ...
+            """,
         ),
+        deterministic=False,
     ),
 ]
 
 VARIANTS = [
     Variant(
         "compact sorted JSON, Z times in milliseconds, extra row keys",
-        (RECORD, "indent=2,", 'sort_keys=True, separators=(",", ":"),'),
-        (JSONL, "ensure_ascii=False", 'sort_keys=True, separators=(",", ":")'),
-        (WRITING, "in_utc(now).isoformat()", 'in_utc(now).isoformat(timespec="milliseconds").replace("+00:00", "Z")'),
-        (WRITING, '        "cause": cause,\n', '        "cause": cause,\n        "pid": os.getpid(),\n'),
+        ("DigitalIdentity.to_json", "indent=2", 'sort_keys=True, separators=(",", ":")'),
+        ("append", "ensure_ascii=False", 'sort_keys=True, separators=(",", ":")'),
+        ("_write", "in_utc(now).isoformat()", 'in_utc(now).isoformat(timespec="milliseconds").replace("+00:00", "Z")'),
+        ("_write", '"cause": cause', '"cause": cause, "pid": os.getpid()'),
     ),
     Variant(
         "whole seconds, a polled lock, slow writes",
-        (WRITING, "in_utc(now).isoformat()", 'in_utc(now).isoformat(timespec="seconds")'),
+        ("_write", "in_utc(now).isoformat()", 'in_utc(now).isoformat(timespec="seconds")'),
         (
-            WRITING,
-            _LOCK,
-            "while True:\n            with suppress(portalocker.LockException):\n                portalocker.lock(lock, portalocker.LOCK_EX | portalocker.LOCK_NB)\n                break\n            __import__('time').sleep(0.005)",
+            "_locked",
+            "portalocker.lock(lock, ...)",
+            """
+            while True:
+                with suppress(portalocker.LockException):
+                    portalocker.lock(lock, ... | portalocker.LOCK_NB)
+                    break
+                time.sleep(0.005)
+            """,
         ),
-        (WRITING, _REPLACE, '    __import__("time").sleep(0.003)\n' + _REPLACE),
+        ("_write", "_replace(...)", "time.sleep(0.003); OLD"),
     ),
 ]

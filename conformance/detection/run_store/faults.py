@@ -1,646 +1,745 @@
 """A faulty store or ledger is reached as a user's is: by its factory, through the adapter of `check-store`."""
 
-import tempfile
-from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 
 from entitykit.wire import target
 
-from ..patches import Fault, Variant
-
-ATTRIBUTION, CREATION, DATABASE, INDEX, LEDGER, MODELS, RUNS, TOKENS = (
-    f"run_store/{name}.py"
-    for name in ("attribution", "creation", "database", "index", "ledger", "models", "runs", "tokens")
-)
+from ..patches import Fault, Text, Variant
 
 
-class ByFactory:
-    """Edits the reference, and checks the copy's own factory."""
+class OnStore:
+    adapter = target.store("entitykit_ref.run_store:open_run_store")
 
-    @contextmanager
-    def target(self):
-        is_ledger = any(file in (LEDGER, TOKENS) for file, _, _ in self.edits)
-        factory = "entitykit_ref.run_store:open_ledger" if is_ledger else "entitykit_ref.run_store:open_run_store"
-        store = target.store(None, ledger=factory) if is_ledger else target.store(factory)
-        with super().target() as copy:
-            yield replace(store, environment={"PYTHONPATH": copy.command[-1]})
+
+class OnLedger:
+    adapter = target.store(None, ledger="entitykit_ref.run_store:open_ledger")
 
 
 class OnFiles:
-    """Edits `file_store.py`. Its edits name no file."""
+    """Edits `file_store.py`, and not the reference."""
 
-    @contextmanager
-    def target(self):
-        source = Path(__file__).with_name("file_store.py").read_text()
-        for old, new in self.edits:
-            assert source.count(old) == 1, old
-            source = source.replace(old, new)
-        with tempfile.TemporaryDirectory() as directory:
-            Path(directory, "file_store.py").write_text(source)
-            yield replace(target.store("file_store:FileRunStore"), environment={"PYTHONPATH": directory})
+    adapter = target.store("file_store:FileRunStore")
+
+    def sources(self):
+        return {"file_store": Path(__file__).with_name("file_store.py").read_text()}
 
 
-class Store(ByFactory, Fault): ...
+class Store(OnStore, Fault): ...
+
+
+class Ledger(OnLedger, Fault): ...
 
 
 class FileStore(OnFiles, Fault): ...
 
 
-class StoreVariant(ByFactory, Variant): ...
+class StoreVariant(OnStore, Variant): ...
+
+
+class LedgerVariant(OnLedger, Variant): ...
 
 
 class FileVariant(OnFiles, Variant): ...
 
 
-def racy(name, requirement, *edits):
-    """Only a procedure can show it: a race, a kill, or more runs than the fuzzer makes."""
-    return Store(name, requirement, *edits, deterministic=False)
+_CACHE = ("SqliteRunStore.__init__", "...", "...; self._cache = {}")
+_LOCK = ("SqliteRunStore.__init__", "...", "...; self._lock = threading.Lock()")
+_IN_PLACE = ("FileRunStore.save", "...", "self._path(run.run_id).write_text(json.dumps(asdict(run)))")
 
-
-_INIT = "        db.connection().executescript(_SCHEMA)\n"
-_SAVE = '        self._db.connection().execute(f"INSERT OR REPLACE INTO runs {_VALUES}", _table_row(run))\n'
-_LOAD = '        return next(iter(self._runs("run_id = ?", run_id)), None)\n'
-_DELETE = '"DELETE FROM runs WHERE run_id = ?"'
-_PAGE = '        return self._rows(f"{condition} {_OLDEST if oldest_first else _NEWEST}", *arguments, limit)\n'
-_KINDS = 'frozenset(self._select("DISTINCT session_kind", "session_id = ?", session_id))'
-_ATOMIC = "        with self._db.transaction():\n"
-_ROW = '"index_row": json.dumps(row)'
-_DOCUMENT = '"document": to_json(run)'
-_EQUALS = 'f"{column} = ?"'
-_ROOT = 'role == "occurrence" or (not parent_run_id and role != "controller")'
-_CACHE = (RUNS, _INIT, _INIT + "        self._cache = {}\n")
-_LOCK = (RUNS, _INIT, _INIT + "        self._lock = __import__('threading').Lock()\n")
-_LIST = '"run_id = ? ORDER BY seq", run_id'
-
-
-def row_with(change):
-    return RUNS, _ROW, f'"index_row": json.dumps({{**row, {change}}})'
-
-
-def row_without(column):
-    return RUNS, _ROW, f'"index_row": json.dumps({{k: v for k, v in row.items() if k != "{column}"}})'
-
-
-def upsert(columns):
-    updates = ", ".join(f"{name} = excluded.{name}" for name in columns.split())
-    return (
-        RUNS,
-        "INSERT OR REPLACE INTO runs {_VALUES}",
-        f"INSERT INTO runs {{_VALUES}} ON CONFLICT DO UPDATE SET {updates}",
-    )
-
-
-def before_save(code):
-    return RUNS, _SAVE, f"        {code}\n{_SAVE}"
-
-
-_SAVING = [
-    Store(
-        "a wait's details are dropped",
-        "RS-ROUND-TRIP",
-        (MODELS, "= vars(waiting)", '= {**vars(waiting), "details": None}'),
-    ),
+FAULTS = [
+    # Saving
+    Store("a wait's details are dropped", "RS-ROUND-TRIP", ("to_json", "vars(waiting)", '{**OLD, "details": None}')),
     Store(
         "the store stamps updated_at",
         "RS-ROUND-TRIP",
-        before_save("run.updated_at = __import__('datetime').datetime.now().isoformat() + '+00:00'"),
+        ("SqliteRunStore.save", "...", 'run.updated_at = datetime.datetime.now().isoformat() + "+00:00"; ...'),
     ),
     Store(
         "the status loads as text",
         "RS-ROUND-TRIP",
-        (RUNS, "run_from_dict(json.loads(text))", "RunState(**json.loads(text))"),
+        ("SqliteRunStore._runs", "run_from_dict(json.loads(text))", "RunState(**json.loads(text))"),
+        crashes="WrongType",
     ),
-    Store("NUL is stripped", "RS-ROUND-TRIP", (RUNS, _DOCUMENT, _DOCUMENT + r'.replace("\\u0000", "")')),
+    Store("NUL is stripped", "RS-ROUND-TRIP", ("_table_row", "to_json(run)", r'to_json(run).replace("\\u0000", "")')),
     Store(
         "big integers pass through a double",
         "RS-ROUND-TRIP",
-        (RUNS, "run_from_dict(json.loads(text))", "run_from_dict(json.loads(text, parse_int=lambda n: int(float(n))))"),
+        ("SqliteRunStore._runs", "json.loads(text)", "json.loads(text, parse_int=lambda n: int(float(n)))"),
     ),
-    racy("the document is cut at 64 kB", "RS-ROUND-TRIP", (RUNS, _DOCUMENT, _DOCUMENT + "[:65535]")),
-    Store("a second save is ignored", "RS-REPLACE", (RUNS, "INSERT OR REPLACE", "INSERT OR IGNORE")),
+    Store(
+        "the document is cut at 64 kB",
+        "RS-ROUND-TRIP",
+        ("_table_row", "to_json(run)", "OLD[:65535]"),
+        deterministic=False,
+        crashes="JSONDecodeError",
+    ),
+    Store("a second save is ignored", "RS-REPLACE", Text("SqliteRunStore.save", "OR REPLACE", "OR IGNORE")),
     Store(
         "vars are merged",
         "RS-REPLACE",
-        before_save("run.vars = {**getattr(self.load(run.run_id), 'vars', {}), **run.vars}"),
+        ("SqliteRunStore.save", "...", 'run.vars = {**getattr(self.load(run.run_id), "vars", {}), **run.vars}; ...'),
     ),
     Store(
         "only a newer save is written",
         "RS-REPLACE",
-        before_save("if (old := self.load(run.run_id)) and old.updated_at >= run.updated_at: return"),
+        (
+            "SqliteRunStore.save",
+            "...",
+            """
+            if (old := self.load(run.run_id)) and old.updated_at >= run.updated_at:
+                return
+            ...
+            """,
+        ),
     ),
-    Store(
-        "run ids ignore case", "RS-RUN-ID", (RUNS, "run_id TEXT PRIMARY KEY", "run_id TEXT COLLATE NOCASE PRIMARY KEY")
-    ),
-    Store("run ids have numeric affinity", "RS-RUN-ID", (RUNS, "run_id TEXT PRIMARY KEY", "run_id STRING PRIMARY KEY")),
+    Store("run ids ignore case", "RS-RUN-ID", Text("runs._SCHEMA", "PRIMARY KEY", "COLLATE NOCASE PRIMARY KEY")),
+    Store("run ids have numeric affinity", "RS-RUN-ID", Text("runs._SCHEMA", "TEXT PRIMARY", "STRING PRIMARY")),
     Store(
         "never commits",
         "RS-DURABLE",
-        (DATABASE, "isolation_level=None", 'isolation_level="DEFERRED"'),
-        (RUNS, _ATOMIC, "        if True:\n"),
+        ("SqliteDatabase.connection", "isolation_level=None", 'isolation_level="DEFERRED"'),
+        ("SqliteRunStore.create_if_absent", "with self._db.transaction(): ...", "if True: ..."),
         (
-            RUNS,
-            _INIT,
-            "        if not db.connection().execute('SELECT 1 FROM sqlite_master').fetchone():\n    " + _INIT,
+            "SqliteRunStore.__init__",
+            "db.connection().executescript(_SCHEMA)",
+            'if not db.connection().execute("SELECT 1 FROM sqlite_master").fetchone(): OLD',
         ),
-        (DATABASE, "BUSY_SECONDS = 60", "BUSY_SECONDS = 0.1"),
+        ("BUSY_SECONDS", "...", "0.1"),
     ),
     Store(
         "opening empties the table",
         "RS-DURABLE",
-        (RUNS, "CREATE TABLE IF NOT EXISTS runs (", "DROP TABLE IF EXISTS runs;\nCREATE TABLE IF NOT EXISTS runs ("),
+        Text("runs._SCHEMA", "CREATE TABLE", "DROP TABLE IF EXISTS runs;\nCREATE TABLE"),
     ),
     Store(
         "a cache hides a lossy document",
         "RS-DURABLE",
         _CACHE,
-        before_save("self._cache[run.run_id] = __import__('copy').deepcopy(run); run.actor_id = None"),
-        (RUNS, _LOAD, "        if run_id in self._cache: return self._cache[run_id]\n" + _LOAD),
+        ("SqliteRunStore.save", "...", "self._cache[run.run_id] = copy.deepcopy(run); run.actor_id = None; ..."),
+        (
+            "SqliteRunStore.load",
+            "...",
+            """
+            if run_id in self._cache:
+                return self._cache[run_id]
+            ...
+            """,
+        ),
     ),
     Store(
         "a save is skipped when it equals the cached object",
         "RS-REPLACE",
         _CACHE,
-        before_save("if self._cache.get(run.run_id) == run: return"),
         (
-            RUNS,
-            _LOAD,
-            "        self._cache[run_id] = "
-            + _LOAD.removeprefix("        return ")
-            + "        return self._cache[run_id]\n",
+            "SqliteRunStore.save",
+            "...",
+            """
+            if self._cache.get(run.run_id) == run:
+                return
+            ...
+            """,
         ),
+        ("SqliteRunStore.load", "return ...", "self._cache[run_id] = ...; return self._cache[run_id]"),
     ),
-    racy(
+    Store(
         "kept only in the process's memory",
         "RS-DURABLE",
-        (DATABASE, "sqlite3.connect(self.path,", "sqlite3.connect(f'{self.path}-{os.getpid()}',"),
+        ("SqliteDatabase.connection", "self.path", 'f"{self.path}-{os.getpid()}"'),
+        deterministic=False,
     ),
-]
-
-_INDEX = [
+    # The index
     Store(
         "finished runs are not listed",
         "RS-INDEX",
-        (RUNS, _PAGE, _PAGE.replace("{condition}", "{condition} AND status != 'completed'")),
+        ("SqliteRunStore.list_run_index", '" "', "\" AND status != 'completed' \""),
     ),
-    Store("rows lack session_kind", "RS-SESSION-KIND", row_without("session_kind")),
     Store(
-        "session_kind always says chat",
+        "rows lack session_kind",
         "RS-SESSION-KIND",
-        (INDEX, '"session_kind": session_kind,\n    }', '"session_kind": "chat",\n    }'),
+        ("_table_row", "json.dumps(row)", 'json.dumps({k: v for k, v in row.items() if k != "session_kind"})'),
     ),
+    Store("session_kind always says chat", "RS-SESSION-KIND", ("_attribution", "session_kind", '"chat"')),
     Store(
-        "a wake is indexed as an occurrence", "RS-SESSION-KIND", (INDEX, '("automation", "chat")', '("automation",)')
+        "a wake is indexed as an occurrence",
+        "RS-SESSION-KIND",
+        ("automation_index_fields", '("automation", "chat")', '("automation",)'),
     ),
     Store(
         "an empty discussion does not count",
         "RS-SESSION-KIND",
         (
-            INDEX,
+            "automation_index_fields",
             '(discussion := mapping_at(meta, "discussion")) is not None',
-            'discussion := mapping_at(meta, "discussion")',
+            '(discussion := mapping_at(meta, "discussion"))',
         ),
     ),
     Store(
         "a discussion outranks an occurrence",
         "RS-SESSION-KIND",
-        (INDEX, '"occurrence")) is not None', '"occurrence")) is not None and not meta.get("discussion")'),
+        (
+            "automation_index_fields",
+            '(occurrence := mapping_at(meta, "occurrence")) is not None',
+            'OLD and (not meta.get("discussion"))',
+        ),
     ),
+    Store("a chat's kind is null", "RS-KIND-PRESENT", ("automation_index_fields", '"chat", {}', "None, {}")),
     Store(
-        "a chat's kind is null",
-        "RS-KIND-PRESENT",
-        (INDEX, '_attribution(None, "chat", {})', "_attribution(None, None, {})"),
+        "rows lack role",
+        "RS-ROLE",
+        ("_table_row", "json.dumps(row)", 'json.dumps({k: v for k, v in row.items() if k != "role"})'),
     ),
-    Store("rows lack role", "RS-ROLE", row_without("role")),
     Store(
         "an occurrence may claim any role",
         "RS-ROLE",
-        (
-            INDEX,
-            '"descendant" if occurrence.get("role") == "descendant" else "occurrence"',
-            'occurrence.get("role", "occurrence")',
-        ),
+        ("automation_index_fields", "role = ...", 'role = occurrence.get("role", "occurrence")'),
+    ),
+    Store("occurrence 0 is null", "RS-OCCURRENCE", ("_attribution", "is_integer(index)", "index and OLD")),
+    Store(
+        "a controller has no automation_id",
+        "RS-OCCURRENCE",
+        ("automation_index_fields", '{"automation_id": run_id}', "{}"),
     ),
     Store(
-        "occurrence 0 is null",
-        "RS-OCCURRENCE",
-        (INDEX, "index if is_integer(index) else", "index if index and is_integer(index) else"),
+        "the status is an enum's name",
+        "RS-COLUMNS",
+        ("_table_row", "json.dumps(row)", 'json.dumps({**row, "status": f"RunStatus.{run.status.name}"})'),
     ),
-    Store("a controller has no automation_id", "RS-OCCURRENCE", (INDEX, '{"automation_id": run_id}', "{}")),
-    Store("the status is an enum's name", "RS-COLUMNS", row_with('"status": f"RunStatus.{run.status.name}"')),
-    Store("no session is empty text", "RS-COLUMNS", row_with('"session_id": run.session_id or ""')),
+    Store(
+        "no session is empty text",
+        "RS-COLUMNS",
+        ("_table_row", "json.dumps(row)", 'json.dumps({**row, "session_id": run.session_id or ""})'),
+    ),
     Store(
         "the workspace is normalised",
         "RS-WORKSPACE",
-        row_with('"workspace_root": row["workspace_root"] and os.path.normpath(row["workspace_root"])'),
+        (
+            "_table_row",
+            "json.dumps(row)",
+            'json.dumps({**row, "workspace_root": row["workspace_root"] and os.path.normpath(row["workspace_root"])})',
+        ),
     ),
     Store(
         "the lifecycle is JSON text",
         "RS-LIFECYCLE",
-        row_with('"run_lifecycle": row["run_lifecycle"] and json.dumps(row["run_lifecycle"])'),
+        (
+            "_table_row",
+            "json.dumps(row)",
+            'json.dumps({**row, "run_lifecycle": row["run_lifecycle"] and json.dumps(row["run_lifecycle"])})',
+        ),
     ),
-    Store("the index is stale after a second save", "RS-CURRENT", upsert("document")),
+    Store(
+        "the index is stale after a second save",
+        "RS-CURRENT",
+        (
+            "SqliteRunStore.save",
+            'f"INSERT OR REPLACE INTO runs {_VALUES}"',
+            'f"INSERT INTO runs {_VALUES} ON CONFLICT DO UPDATE SET document = excluded.document"',
+        ),
+    ),
     Store(
         "a second save keeps the old kind",
         "RS-SESSION-KIND",
-        upsert(
-            "workflow_id status session_id parent_run_id updated_at automation_id role occurrence_index wait_reason turn_root deadline event_key mailboxes paused index_row document"
+        (
+            "SqliteRunStore.save",
+            'f"INSERT OR REPLACE INTO runs {_VALUES}"',
+            'f"INSERT INTO runs {_VALUES} ON CONFLICT DO UPDATE SET workflow_id = excluded.workflow_id, status = excluded.status, session_id = excluded.session_id, parent_run_id = excluded.parent_run_id, updated_at = excluded.updated_at, automation_id = excluded.automation_id, role = excluded.role, occurrence_index = excluded.occurrence_index, wait_reason = excluded.wait_reason, turn_root = excluded.turn_root, deadline = excluded.deadline, event_key = excluded.event_key, mailboxes = excluded.mailboxes, paused = excluded.paused, index_row = excluded.index_row, document = excluded.document"',
         ),
     ),
-    Store("filters use LIKE", "RS-FILTER", (RUNS, _EQUALS, 'f"{column} LIKE ?"')),
-    Store("sessions ignore case", "RS-FILTER", (RUNS, "session_id TEXT,", "session_id TEXT COLLATE NOCASE,")),
+    Store("filters use LIKE", "RS-FILTER", ("_matching", 'f"{column} = ?"', 'f"{column} LIKE ?"')),
+    Store(
+        "sessions ignore case", "RS-FILTER", Text("runs._SCHEMA", ", parent_run_id", " COLLATE NOCASE, parent_run_id")
+    ),
     Store(
         "sessions match by prefix",
         "RS-FILTER",
-        (RUNS, _EQUALS, '"instr(session_id, ?) = 1" if column == "session_id" else ' + _EQUALS),
+        ("_matching", 'f"{column} = ?"', '"instr(session_id, ?) = 1" if column == "session_id" else OLD'),
     ),
-    Store("filters are joined with OR", "RS-FILTER", (RUNS, '" AND ".join(terms)', '" OR ".join(terms)')),
-    Store("the role filter is ignored", "RS-FILTER-SET", (RUNS, "            role=filter_values(role),\n", "")),
-    Store("an empty filter selects everything", "RS-FILTER-SET", (INDEX, "if want is None:", "if not want:")),
-    Store("commas do not separate", "RS-FILTER-SET", (INDEX, 'want.split(",") if', "[want] if")),
+    Store("filters are joined with OR", "RS-FILTER", ("_matching", '" AND ".join', '" OR ".join')),
+    Store("an empty filter selects everything", "RS-FILTER-SET", ("filter_values", "want is None", "not want")),
+    Store("commas do not separate", "RS-FILTER-SET", ("filter_values", 'want.split(",")', "[want]")),
     Store(
-        "list items are split", "RS-FILTER-SET", (INDEX, "str) else want\n", 'str) else ",".join(want).split(",")\n')
+        "list items are split",
+        "RS-FILTER-SET",
+        ("filter_values", 'want.split(",") if ... else want', 'want.split(",") if ... else ",".join(want).split(",")'),
     ),
-    Store("roots are runs with no parent", "RS-TURN-ROOTS", (INDEX, _ROOT, "not parent_run_id")),
+    Store("roots are runs with no parent", "RS-TURN-ROOTS", ("is_turn_root", "...", "return not parent_run_id")),
     Store(
-        "a null role is no root", "RS-PLAIN-ROOTS", (INDEX, 'role != "controller"', 'role not in (None, "controller")')
+        "a null role is no root",
+        "RS-PLAIN-ROOTS",
+        ("is_turn_root", 'role != "controller"', 'role not in (None, "controller")'),
     ),
-    racy(
+    Store(
         "oldest_first is not accepted",
         "RS-KEYWORDS",
-        (RUNS, "        oldest_first: bool = False,\n", ""),
-        (RUNS, "_OLDEST if oldest_first else _NEWEST", "_NEWEST"),
+        ("SqliteRunStore.list_run_index", "False", "None"),
+        ("SqliteRunStore.list_run_index", "...", "if oldest_first is not None: raise NotImplementedError\n..."),
+        deterministic=False,
+        crashes="NotImplementedError",
     ),
-    Store("sorted by created_at", "RS-ORDER", (RUNS, "ORDER BY updated_at DESC", "ORDER BY created_at DESC")),
+    Store("sorted by created_at", "RS-ORDER", Text("_NEWEST", "updated_at", "created_at")),
     Store(
-        "sorted to the second",
-        "RS-ORDER",
-        (RUNS, "ORDER BY updated_at DESC", "ORDER BY substr(updated_at, 1, 19) DESC, run_id"),
+        "sorted to the second", "RS-ORDER", Text("_NEWEST", "updated_at DESC", "substr(updated_at, 1, 19) DESC, run_id")
     ),
     Store(
         "the limit comes before the filter",
         "RS-LIMIT",
         (
-            RUNS,
-            _PAGE,
-            '        return self._rows(f"{condition} AND run_id IN (SELECT run_id FROM runs {_OLDEST if oldest_first else _NEWEST}) {_OLDEST if oldest_first else _NEWEST}", *arguments, limit, limit)\n',
+            "SqliteRunStore.list_run_index",
+            "self._rows(...)",
+            'self._rows(f"{condition} AND run_id IN (SELECT run_id FROM runs {(_OLDEST if oldest_first else _NEWEST)}) {(_OLDEST if oldest_first else _NEWEST)}", *arguments, limit, limit)',
         ),
     ),
     Store(
         "oldest_first reverses the newest page",
         "RS-LIMIT",
         (
-            RUNS,
-            _PAGE,
-            '        return self._rows(f"{condition} {_NEWEST}", *arguments, limit)[:: -1 if oldest_first else 1]\n',
+            "SqliteRunStore.list_run_index",
+            "self._rows(...)",
+            'self._rows(f"{condition} {_NEWEST}", *arguments, limit)[::-1 if oldest_first else 1]',
         ),
     ),
-    racy("the limit is capped at 2,000", "RS-NO-CAP", (RUNS, _PAGE, _PAGE.replace("limit)", "min(limit, 2000))"))),
-    racy(
+    Store(
+        "the limit is capped at 2,000",
+        "RS-NO-CAP",
+        ("SqliteRunStore.list_run_index", "*arguments, limit", "*arguments, min(limit, 2000)"),
+        deterministic=False,
+    ),
+    Store(
         "filters see only the newest 1,000 runs",
         "RS-NO-CAP",
         (
-            RUNS,
-            _PAGE,
-            _PAGE.replace(
-                "{condition}", "{condition} AND run_id IN (SELECT run_id FROM runs ORDER BY updated_at DESC LIMIT 1000)"
-            ),
+            "SqliteRunStore.list_run_index",
+            '" "',
+            '" AND run_id IN (SELECT run_id FROM runs ORDER BY updated_at DESC LIMIT 1000) "',
         ),
+        deterministic=False,
     ),
-    racy(
+    Store(
         "a page is chosen by insertion",
         "RS-BACKDATED",
         (
-            RUNS,
-            _PAGE,
-            "        return sorted(self._rows(f\"{condition} ORDER BY rowid {'ASC' if oldest_first else 'DESC'} LIMIT ?\", *arguments, limit), key=lambda row: row[\"updated_at\"], reverse=not oldest_first)\n",
+            "SqliteRunStore.list_run_index",
+            "self._rows(...)",
+            "sorted(self._rows(f\"{condition} ORDER BY rowid {('ASC' if oldest_first else 'DESC')} LIMIT ?\", *arguments, limit), key=lambda row: row[\"updated_at\"], reverse=not oldest_first)",
         ),
+        deterministic=False,
     ),
     Store(
-        "kinds leave out children", "RS-KINDS", (RUNS, _KINDS, _KINDS.replace("= ?", "= ? AND parent_run_id IS NULL"))
+        "kinds leave out children",
+        "RS-KINDS",
+        ("SqliteRunStore.session_kinds", '"session_id = ?"', '"session_id = ? AND parent_run_id IS NULL"'),
     ),
-    racy(
+    Store(
         "kinds come from the first 100 rows",
         "RS-NO-CAP",
-        (RUNS, _KINDS, '{row["session_kind"] for row in self.list_run_index(session_id=session_id)}'),
+        (
+            "SqliteRunStore.session_kinds",
+            "frozenset(...)",
+            '{row["session_kind"] for row in self.list_run_index(session_id=session_id)}',
+        ),
+        deterministic=False,
     ),
-    Store("kinds are cached", "RS-KINDS", _CACHE, (RUNS, _KINDS, f"self._cache.setdefault(session_id, {_KINDS})")),
-    racy("no session_kinds", "RS-KINDS-OFFERED", (RUNS, "def session_kinds(", "def _session_kinds(")),
     Store(
-        "occurrence_index is ordered as text", "RS-LATEST", (RUNS, "occurrence_index INTEGER", "occurrence_index TEXT")
+        "kinds are cached",
+        "RS-KINDS",
+        _CACHE,
+        ("SqliteRunStore.session_kinds", "frozenset(...)", "self._cache.setdefault(session_id, OLD)"),
     ),
-    Store("a descendant can be the latest", "RS-LATEST", (RUNS, " AND role = 'occurrence'", "")),
-    racy("a null index sorts first", "RS-LATEST", (RUNS, "NULLS LAST", "NULLS FIRST")),
+    Store(
+        "no session_kinds",
+        "RS-KINDS-OFFERED",
+        ("SqliteRunStore.session_kinds", "def session_kinds(): ...", "def _session_kinds(): ..."),
+        deterministic=False,
+    ),
+    Store(
+        "occurrence_index is ordered as text",
+        "RS-LATEST",
+        Text("runs._SCHEMA", "INTEGER, session_kind", "TEXT, session_kind"),
+    ),
+    Store(
+        "a descendant can be the latest",
+        "RS-LATEST",
+        Text("SqliteRunStore.latest_occurrence_row", "AND role = 'occurrence' ", ""),
+    ),
+    Store(
+        "a null index sorts first",
+        "RS-LATEST",
+        Text("SqliteRunStore.latest_occurrence_row", "NULLS LAST", "NULLS FIRST"),
+        deterministic=False,
+    ),
     Store(
         "the workspace column holds 255 characters",
         "RS-WORKSPACE",
-        row_with('"workspace_root": row["workspace_root"] and row["workspace_root"][:255]'),
+        (
+            "_table_row",
+            "json.dumps(row)",
+            'json.dumps({**row, "workspace_root": row["workspace_root"] and row["workspace_root"][:255]})',
+        ),
     ),
-]
-
-_CREATING = [
-    racy("support is not declared", "RS-CREATE-DECLARED", (RUNS, "def supports_create_if_absent(", "def _supports(")),
+    # Creating and deleting
+    Store(
+        "support is not declared",
+        "RS-CREATE-DECLARED",
+        ("SqliteRunStore.supports_create_if_absent", "def supports_create_if_absent(): ...", "def _supports(): ..."),
+        deterministic=False,
+    ),
     Store(
         "a created run is not attributed",
         "RS-CREATE",
         (
-            RUNS,
-            "            self.save(run)\n",
-            '            self._db.connection().execute(f"INSERT INTO runs {_VALUES}", {**_table_row(run), "session_id": None})\n',
+            "SqliteRunStore.create_if_absent",
+            "self.save(run)",
+            'self._db.connection().execute(f"INSERT INTO runs {_VALUES}", {**_table_row(run), "session_id": None})',
         ),
     ),
-    Store("a replay answers the request", "RS-REPLAY", (RUNS, "return existing, False", "return run, False")),
+    Store(
+        "a replay answers the request",
+        "RS-REPLAY",
+        ("SqliteRunStore.create_if_absent", "existing, False", "run, False"),
+    ),
     Store(
         "a replay overwrites",
         "RS-REPLAY",
-        (RUNS, "return existing, False", "self.save(run)\n                return existing, False"),
+        ("SqliteRunStore.create_if_absent", "return (existing, False)", "self.save(run); OLD"),
     ),
     Store(
-        "identity is not verified", "RS-CONFLICT", (RUNS, "                verify_run_identity(existing, run)\n", "")
+        "identity is not verified",
+        "RS-CONFLICT",
+        ("SqliteRunStore.create_if_absent", "verify_run_identity(existing, run)", ""),
     ),
     Store(
         "a value on one side only is no conflict",
         "RS-CONFLICT",
-        (CREATION, "        if json.dumps(stored", "        if stored[field] and wanted[field] and json.dumps(stored"),
+        ("verify_run_identity", "if ...: ...", "if stored[field] and wanted[field] and ...: ..."),
     ),
-    racy("create_if_absent loads, then saves", "RS-CREATE-ATOMIC", (RUNS, _ATOMIC, "        if True:\n")),
-    racy(
+    Store(
+        "create_if_absent loads, then saves",
+        "RS-CREATE-ATOMIC",
+        ("SqliteRunStore.create_if_absent", "with self._db.transaction(): ...", "if True: ..."),
+        deterministic=False,
+    ),
+    Store(
         "create_if_absent locks only its own object",
         "RS-CREATE-OBJECTS",
         _LOCK,
-        (RUNS, _ATOMIC, "        with self._lock:\n"),
+        ("SqliteRunStore.create_if_absent", "self._db.transaction()", "self._lock"),
+        deterministic=False,
     ),
-    Store("delete by prefix", "RS-DELETE", (RUNS, _DELETE, '"DELETE FROM runs WHERE instr(run_id, ?) = 1"')),
+    Store("delete by prefix", "RS-DELETE", Text("SqliteRunStore.delete", "run_id = ?", "instr(run_id, ?) = 1")),
     Store(
         "delete takes the children",
         "RS-DELETE",
-        (RUNS, _DELETE, '"DELETE FROM runs WHERE ? IN (run_id, parent_run_id)"'),
+        Text("SqliteRunStore.delete", "run_id = ?", "? IN (run_id, parent_run_id)"),
     ),
-    Store("delete always answers true", "RS-DELETE", (RUNS, "rowcount > 0", "rowcount >= 0")),
-]
-
-_SCHEDULER = [
-    Store("list_runs ignores the wait's reason", "RS-LIST-RUNS", (RUNS, "wait_reason=wait_reason, ", "")),
-    Store("a deadline is due only afterwards", "RS-DUE", (RUNS, "deadline <= ?", "deadline < ?")),
+    # The scheduler
     Store(
-        "event deadlines are never due", "RS-DUE", (RUNS, "(WaitReason.UNTIL, WaitReason.EVENT)", "(WaitReason.UNTIL,)")
+        "list_runs ignores the wait's reason",
+        "RS-LIST-RUNS",
+        ("SqliteRunStore.list_runs", "wait_reason=wait_reason", ""),
     ),
     Store(
-        "a cancelled run is due",
+        "a deadline is due only afterwards",
         "RS-DUE",
-        (RUNS, "run.waiting if run.status == RunStatus.WAITING else None", "run.waiting"),
+        Text("SqliteRunStore.list_due_wait_until", "= ? ORDER", " ? ORDER"),
     ),
     Store(
-        "children ignore the status",
-        "RS-CHILDREN",
-        (RUNS, "parent_run_id=parent_run_id, status=status", "parent_run_id=parent_run_id"),
+        "event deadlines are never due",
+        "RS-DUE",
+        ("_table_row", "(WaitReason.UNTIL, WaitReason.EVENT)", "(WaitReason.UNTIL,)"),
     ),
-    racy(
+    Store("a cancelled run is due", "RS-DUE", ("_table_row", "wait = ...", "wait = run.waiting")),
+    Store("children ignore the status", "RS-CHILDREN", ("SqliteRunStore.list_children", "status=status", "")),
+    Store(
         "children are cut at 1,000",
         "RS-ALL-RUNS",
-        (RUNS, "self._runs(condition, *arguments)", "self._runs(condition, *arguments)[:1000]"),
+        ("SqliteRunStore.list_children", "self._runs(condition, *arguments)", "OLD[:1000]"),
+        deterministic=False,
     ),
     Store(
         "a key's prefix has wildcards",
         "RS-WAITERS",
-        (RUNS, "event_key < ? || CAST(x'ff' AS TEXT)", "event_key LIKE ? || '%'"),
-        (RUNS, "event_key >= ?", "? NOT NULL"),
+        Text("SqliteRunStore.list_event_waiters_by_prefix", "< ? || CAST(x'ff' AS TEXT)", "LIKE ? || '%'"),
+        Text("SqliteRunStore.list_event_waiters_by_prefix", "event_key >= ?", "? NOT NULL"),
     ),
-    Store("only 999 wait keys are bound", "RS-WAITERS", (RUNS, "json.dumps(wait_keys)", "json.dumps(wait_keys[:999])")),
+    Store(
+        "only 999 wait keys are bound",
+        "RS-WAITERS",
+        ("SqliteRunStore.list_event_waiters", "json.dumps(wait_keys)", "json.dumps(wait_keys[:999])"),
+    ),
     Store(
         "batches of wait keys are joined unsorted",
         "RS-WAITERS",
         (
-            RUNS,
-            'return self._runs(f"event_key {_IN_LIST} {_NEWEST}", json.dumps(wait_keys), limit)',
-            "batches = [json.dumps(wait_keys[at : at + 500]) for at in range(0, len(wait_keys), 500)]; "
-            'return [r for b in batches for r in self._runs(f"event_key {_IN_LIST} {_NEWEST}", b, limit)][:limit]',
+            "SqliteRunStore.list_event_waiters",
+            "return self._runs(..., ...)",
+            """
+            batches = [json.dumps(wait_keys[at:at + 500]) for at in range(0, len(wait_keys), 500)]
+            return [r for b in batches for r in self._runs(..., b, limit)][:limit]
+            """,
         ),
     ),
-    Store("only 999 mailbox names are bound", "RS-MAILBOX", (RUNS, "json.dumps(names)", "json.dumps(names[:999])")),
-    Store("a mailbox must be a list", "RS-MAILBOX", (RUNS, "str | list", "list")),
+    Store(
+        "only 999 mailbox names are bound",
+        "RS-MAILBOX",
+        ("SqliteRunStore.list_mailbox_runs", "json.dumps(names)", "json.dumps(names[:999])"),
+    ),
+    Store("a mailbox must be a list", "RS-MAILBOX", ("_table_row", "str | list", "list")),
     Store(
         "the next deadline is the last",
         "RS-NEXT-DEADLINE",
-        (RUNS, "ORDER BY deadline LIMIT 1", "ORDER BY deadline DESC LIMIT 1"),
+        Text("SqliteRunStore.next_wait_deadline", "deadline LIMIT", "deadline DESC LIMIT"),
     ),
-    Store("a pause is not seen", "RS-PROBE", (RUNS, "bool(found[1])", "False")),
-]
-
-_PUBLISH = "self._draft(run).replace(self._path(run.run_id))"
-_IN_PLACE = (_PUBLISH, "self._path(run.run_id).write_text(json.dumps(asdict(run)))")
-
-_CONCURRENCY = [
-    racy(
-        "one connection, bound to one thread", "RS-THREADS", (DATABASE, "threading.local()", "type('Shared', (), {})()")
+    Store("a pause is not seen", "RS-PROBE", ("SqliteRunStore.probe_control", "bool(found[1])", "False")),
+    # Threads, processes and kills
+    Store(
+        "one connection, bound to one thread",
+        "RS-THREADS",
+        ("SqliteDatabase.__init__", "threading.local", 'type("Shared", (), {})'),
+        deterministic=False,
+        crashes="ProgrammingError",
     ),
-    racy(
+    Store(
         "a busy database drops the write",
         "RS-THREADS",
-        (DATABASE, "BUSY_SECONDS = 60", "BUSY_SECONDS = 0"),
-        (RUNS, _SAVE, "        with __import__('contextlib').suppress(Exception):\n    " + _SAVE),
+        ("BUSY_SECONDS", "...", "0"),
+        ("SqliteRunStore.save", "...", "with contextlib.suppress(Exception): OLD"),
+        deterministic=False,
     ),
-    racy("a save deletes, then inserts", "RS-WHOLE", before_save("self.delete(run.run_id)")),
+    Store(
+        "a save deletes, then inserts",
+        "RS-WHOLE",
+        ("SqliteRunStore.save", "...", "self.delete(run.run_id); ..."),
+        deterministic=False,
+    ),
     Store(
         "loads are cached in each object",
         "RS-SHARED",
         _CACHE,
-        before_save("self._cache.clear()"),
-        (RUNS, _LOAD, "        return self._cache.setdefault(run_id, " + _LOAD.strip().removeprefix("return ") + ")\n"),
+        ("SqliteRunStore.save", "...", "self._cache.clear(); ..."),
+        ("SqliteRunStore.load", "next(...)", "self._cache.setdefault(run_id, OLD)"),
         deterministic=False,
     ),
-    racy(
+    Store(
         "kinds are cached until the object's own next save",
         "RS-SHARED",
         _CACHE,
-        before_save("self._cache.clear()"),
-        (RUNS, _KINDS, f"self._cache.setdefault(session_id, {_KINDS})"),
+        ("SqliteRunStore.save", "...", "self._cache.clear(); ..."),
+        ("SqliteRunStore.session_kinds", "frozenset(...)", "self._cache.setdefault(session_id, OLD)"),
+        deterministic=False,
     ),
-    racy(
+    Store(
         "the run and its row are two transactions",
         "RS-KILL",
-        before_save(
-            'self._db.connection().execute(f"INSERT INTO runs {_VALUES} ON CONFLICT DO UPDATE SET document = :document", {**_table_row(run), "session_id": None})'
+        (
+            "SqliteRunStore.save",
+            "...",
+            """
+            self._db.connection().execute(f"INSERT INTO runs {_VALUES} ON CONFLICT DO UPDATE SET document = :document", {**_table_row(run), "session_id": None})
+            ...
+            """,
         ),
+        deterministic=False,
     ),
-    FileStore("files are written in place", "RS-KILL", _IN_PLACE, deterministic=False),
-    FileStore("a reader meets a half-written file", "RS-WHOLE", _IN_PLACE, deterministic=False),
+    FileStore("files are written in place", "RS-KILL", _IN_PLACE, deterministic=False, crashes="JSONDecodeError"),
+    FileStore(
+        "a reader meets a half-written file", "RS-WHOLE", _IN_PLACE, deterministic=False, crashes="JSONDecodeError"
+    ),
     FileStore(
         "threads share one temporary file",
         "RS-THREADS",
-        ("{os.getpid()}-{threading.get_ident()}-{run.run_id}.tmp", "draft.tmp"),
+        ("FileRunStore._draft", 'f"{os.getpid()}-{threading.get_ident()}-{run.run_id}.tmp"', 'f"draft.tmp"'),
         deterministic=False,
+        crashes="FileNotFoundError",
     ),
     FileStore(
         "a list of ids is read, changed and written with no lock",
         "RS-THREADS",
-        (
-            "        self._parsed = {}\n",
-            "        self._parsed = {}\n        self._names = sorted(os.listdir(directory))\n",
-        ),
-        (
-            _PUBLISH,
-            f"names = {{*self._names, f'{{run.run_id}}.json'}}\n        {_PUBLISH}\n        self._names = names",
-        ),
-        ("name in os.listdir(self._directory)", "name in self._names"),
+        ("FileRunStore.__init__", "...", "...; self._names = sorted(os.listdir(directory))"),
+        ("FileRunStore.save", "...", 'names = {*self._names, f"{run.run_id}.json"}; ...; self._names = names'),
+        ("FileRunStore._rows", "os.listdir(self._directory)", "self._names"),
         deterministic=False,
     ),
-]
-
-_LEDGERS = [
-    Store(
+    # Ledgers
+    Ledger(
         "records are listed by time",
         "RS-LEDGER",
-        (LEDGER, _LIST, "\"run_id = ? ORDER BY json_extract(document, '$.started_at')\", run_id"),
+        (
+            "SqliteLedgerStore.list",
+            '"run_id = ? ORDER BY seq"',
+            "\"run_id = ? ORDER BY json_extract(document, '$.started_at')\"",
+        ),
     ),
-    Store(
+    Ledger(
         "a step's record replaces its earlier one",
         "RS-LEDGER",
         (
-            LEDGER,
-            "        # One statement",
-            "        self._db.connection().execute(\"DELETE FROM steps WHERE run_id = ? AND json_extract(document, '$.step_id') = ?\", (record.run_id, record.step_id))\n        # One statement",
+            "SqliteLedgerStore.append",
+            "...",
+            """
+            self._db.connection().execute("DELETE FROM steps WHERE run_id = ? AND json_extract(document, '$.step_id') = ?", (record.run_id, record.step_id))
+            ...
+            """,
         ),
     ),
-    racy("a list is cut at 1,000", "RS-LEDGER", (LEDGER, _LIST, '"run_id = ? ORDER BY seq LIMIT 1000", run_id')),
-    racy("the ledger is in a temporary table", "RS-LEDGER-DURABLE", (LEDGER, "CREATE TABLE", "CREATE TEMP TABLE")),
-    racy(
+    Ledger(
+        "a list is cut at 1,000",
+        "RS-LEDGER",
+        ("SqliteLedgerStore.list", '"run_id = ? ORDER BY seq"', '"run_id = ? ORDER BY seq LIMIT 1000"'),
+        deterministic=False,
+    ),
+    Ledger(
+        "the ledger is in a temporary table",
+        "RS-LEDGER-DURABLE",
+        Text("ledger._SCHEMA", "TABLE IF NOT", "TEMP TABLE IF NOT"),
+        deterministic=False,
+    ),
+    Ledger(
         "the number is read before the write",
         "RS-LEDGER-THREADS",
-        (
-            LEDGER,
-            "INSERT INTO steps SELECT :run_id, coalesce(max(seq), 0) + 1,",
-            "INSERT OR REPLACE INTO steps SELECT :run_id, :seq + 0 * count(*),",
+        Text(
+            "SqliteLedgerStore.append",
+            "INTO steps SELECT :run_id, coalesce(max(seq), 0) + 1",
+            "OR REPLACE INTO steps SELECT :run_id, :seq + 0 * count(*)",
         ),
-        (LEDGER, "{**vars(record), ", '{**vars(record), "seq": self.count(record.run_id) + 1, '),
+        ("SqliteLedgerStore.append", "**vars(record)", '**vars(record), "seq": self.count(record.run_id) + 1'),
+        deterministic=False,
     ),
-    Store(
+    Ledger(
         "the newest result is found",
         "RS-IDEMPOTENT",
-        (LEDGER, "'completed' ORDER BY seq LIMIT 1", "'completed' ORDER BY seq DESC LIMIT 1"),
+        Text("SqliteLedgerStore.find_completed_result", "seq LIMIT", "seq DESC LIMIT"),
     ),
-    Store(
+    Ledger(
         "the oldest result is found by its number as text",
         "RS-IDEMPOTENT",
-        (LEDGER, "'completed' ORDER BY seq", "'completed' ORDER BY CAST(seq AS TEXT)"),
+        Text("SqliteLedgerStore.find_completed_result", "seq LIMIT", "CAST(seq AS TEXT) LIMIT"),
     ),
-    Store(
+    Ledger(
         "a key column that takes digits for a number",
         "RS-IDEMPOTENT",
-        (LEDGER, "idempotency_key TEXT", "idempotency_key STRING"),
+        Text("ledger._SCHEMA", "TEXT, document", "STRING, document"),
     ),
-    Store(
+    Ledger(
         "a record's error is cut",
         "RS-LEDGER",
         (
-            LEDGER,
-            '"document": to_json(record)',
-            '"document": to_json(replace(record, error=record.error and record.error[:4000]))',
+            "SqliteLedgerStore.append",
+            "to_json(record)",
+            "to_json(replace(record, error=record.error and record.error[:4000]))",
         ),
     ),
-    Store(
+    Ledger(
         "only completed records are counted",
         "RS-COUNT",
-        (LEDGER, "count(*) FROM steps WHERE", "count(*) FROM steps WHERE status = 'completed' AND"),
+        Text("SqliteLedgerStore.count", "run_id = ?", "status = 'completed' AND run_id = ?"),
     ),
-    Store("the last record is the first", "RS-LAST", (LEDGER, "seq DESC LIMIT 1", "seq LIMIT 1")),
-    Store("the cursor is inclusive", "RS-CURSOR", (LEDGER, "seq > ?", "seq >= ?")),
-    Store("numbers run across runs", "RS-CURSOR", (LEDGER, "FROM steps WHERE run_id = :run_id", "FROM steps")),
-    racy("the chain's head is read outside the lock", "RS-CHAIN", (LEDGER, _ATOMIC, "        if True:\n")),
-    Fault("a subscriber hears every run", "RS-SUBSCRIBE", (LEDGER, "if run_id in (None, record.run_id):", "if True:")),
-    Fault("there is one subscriber at a time", "RS-SUBSCRIBERS", (LEDGER, "key = object()", "key = None")),
-    Fault("there is one subscriber for each run", "RS-SUBSCRIBERS", (LEDGER, "key = object()", "key = run_id")),
-    Fault("unsubscribing removes everyone", "RS-SUBSCRIBERS", (LEDGER, ".pop(key, None)", ".clear()")),
-    Store(
+    Ledger("the last record is the first", "RS-LAST", Text("SqliteLedgerStore.last_record", "DESC LIMIT", "LIMIT")),
+    Ledger("the cursor is inclusive", "RS-CURSOR", Text("SqliteLedgerStore.list_after", "> ? ORDER", ">= ? ORDER")),
+    Ledger("numbers run across runs", "RS-CURSOR", Text("SqliteLedgerStore.append", " WHERE run_id = :run_id", "")),
+    Ledger(
+        "the chain's head is read outside the lock",
+        "RS-CHAIN",
+        ("SqliteLedgerStore.append_chained", "with self._db.transaction(): ...", "if True: ..."),
+        deterministic=False,
+    ),
+    Fault(
+        "a subscriber hears every run",
+        "RS-SUBSCRIBE",
+        ("ObservableLedgerStore.append", "run_id in (None, record.run_id)", "True"),
+    ),
+    Fault(
+        "there is one subscriber for each run",
+        "RS-SUBSCRIBERS",
+        ("ObservableLedgerStore.subscribe", "key = object()", "key = run_id"),
+    ),
+    Fault(
+        "unsubscribing removes everyone",
+        "RS-SUBSCRIBERS",
+        ("ObservableLedgerStore.subscribe", "self._subscribers.pop(key, None)", "self._subscribers.clear()"),
+    ),
+    Ledger(
         "a ledger deletes with LIKE",
         "RS-LEDGER-DELETE",
-        (LEDGER, "DELETE FROM steps WHERE run_id = ?", "DELETE FROM steps WHERE run_id LIKE ?"),
+        Text("SqliteLedgerStore.delete", "run_id = ?", "run_id LIKE ?"),
     ),
-    Store(
+    Ledger(
         "started records are steps",
         "RS-METRICS",
-        (LEDGER, "\"run_id = ? AND status = 'completed'\", run_id", '"run_id = ?", run_id'),
+        Text("SqliteLedgerStore.metrics_many", "? AND status = 'completed'", "?"),
     ),
-    Store("zero falls back", "RS-TOKENS", (TOKENS, "if type(value) is int or", "if (value and type(value) is int) or")),
-    Store(
-        "the total is derived", "RS-TOKENS", (LEDGER, "=tokens.total", "=tokens.total or tokens.input + tokens.output")
-    ),
-    Store("no input tokens", "RS-TOKEN-SPLIT", (LEDGER, "            tokens_input=tokens.input,\n", "")),
-    Store("true is one token", "RS-ODD-USAGE", (TOKENS, "if type(value) is int or", "if isinstance(value, int) or")),
-]
-
-_RUNTIME = [
+    Ledger("zero falls back", "RS-TOKENS", ("_first_count", "type(value) is int", "value and OLD")),
+    Ledger("the total is derived", "RS-TOKENS", ("_metrics", "tokens.total", "OLD or tokens.input + tokens.output")),
+    Ledger("no input tokens", "RS-TOKEN-SPLIT", ("_metrics", "tokens_input=tokens.input", "")),
+    Ledger("true is one token", "RS-ODD-USAGE", ("_first_count", "type(value) is int", "isinstance(value, int)")),
+    # Attribution
     Fault(
         "an occurrence outranks an automation",
         "RS-ATTRIBUTE",
-        (ATTRIBUTION, '"automation", "occurrence")', '"occurrence", "automation")'),
-    ),
-    Fault(
-        "only the first page of rows is read",
-        "RS-ATTRIBUTE",
-        (ATTRIBUTION, "session_id=session_id, limit=EVERYTHING", "session_id=session_id"),
-        deterministic=False,
+        ("_PRECEDENCE", "...", '("discussion", "occurrence", "automation")'),
     ),
     Fault(
         "no index means no kinds",
         "RS-NO-INDEX",
         (
-            ATTRIBUTION,
-            'raise _refusal(session_id, f"{type(run_store).__name__} has neither session_kinds() nor list_run_index()")',
-            "return frozenset()",
+            "store_session_kinds",
+            """
+            if ...: ...
+            if ...: ...
+            """,
+            """
+            if ...: ...
+            if ...:
+                return frozenset()
+            """,
         ),
     ),
     Fault(
         "one row with a kind is enough",
         "RS-NO-KIND",
-        (ATTRIBUTION, "if not all(row.get(", "if rows and not any(row.get("),
-        (ATTRIBUTION, 'row["session_kind"] for', 'row.get("session_kind") for'),
+        ("store_session_kinds", "not all(...)", "rows and (not any(...))"),
+        ("store_session_kinds", 'row["session_kind"]', 'row.get("session_kind")'),
     ),
-    Fault("a root may have a parent", "RS-ROOT", (ATTRIBUTION, " or root.parent_run_id", "")),
+    Fault("a root may have a parent", "RS-ROOT", ("resolve_discussion_root", "root.parent_run_id", "")),
     Fault(
         "an empty seed is no seed",
         "RS-DISCUSSION",
-        (ATTRIBUTION, '"seed_messages" not in _discussion(root)', 'not _discussion(root).get("seed_messages")'),
+        (
+            "resolve_discussion_root",
+            '"seed_messages" not in _discussion(root)',
+            'not _discussion(root).get("seed_messages")',
+        ),
     ),
-    Fault("the seed is copied", "RS-DISCUSSION", (ATTRIBUTION, ' if key != "seed_messages"', "")),
+    Fault("the seed is copied", "RS-DISCUSSION", ("session_attribution", 'key != "seed_messages"', "")),
     Fault(
         "the caller's workspace wins",
         "RS-ANCHOR",
-        (ATTRIBUTION, '{**anchored, **policy["top"],', '{**policy["top"], **anchored,'),
+        ("anchored_vars", '**anchored, **policy["top"]', '**policy["top"], **anchored'),
     ),
-    Fault("the caller's mounts replace the root's", "RS-MOUNTS", (ATTRIBUTION, "*(runtime[_MOUNTS] or ()), ", "")),
-    Fault("children are anchored", "RS-UNANCHORED", (ATTRIBUTION, " and not parent_run_id", "")),
+    Fault("the caller's mounts replace the root's", "RS-MOUNTS", ("anchored_vars", "*(runtime[_MOUNTS] or ())", "")),
+    Fault(
+        "children are anchored", "RS-UNANCHORED", ("anchored_vars", "session_id and (not parent_run_id)", "session_id")
+    ),
     Fault(
         "row_matches needs only one filter",
         "RS-HELPERS",
-        (INDEX, "return all(values is None", "return any(values is None"),
+        ("row_matches", "return all(...)", "return any(...)"),
         deterministic=False,
     ),
 ]
-
-FAULTS = [*_SAVING, *_INDEX, *_CREATING, *_SCHEDULER, *_CONCURRENCY, *_LEDGERS, *_RUNTIME]
 
 VARIANTS = [
     FileVariant("one file a run, and few methods"),
     StoreVariant(
         "other ties and child order, more columns, no probe answers",
-        (RUNS, "ORDER BY updated_at DESC", "ORDER BY updated_at DESC, run_id DESC"),
-        (RUNS, "self._runs(condition, *arguments)", "self._runs(condition, *arguments)[::-1]"),
-        (RUNS, "[json.loads(text) for", '[{**json.loads(text), "shard": b"1"} for'),
-        (RUNS, "(found[0], bool(found[1])) if found else None", "None"),
-        (INDEX, "run.waiting.until if run.waiting else None", "str(run.waiting.until) if run.waiting else None"),
+        Text("_NEWEST", "DESC LIMIT", "DESC, run_id DESC LIMIT"),
+        ("SqliteRunStore.list_children", "self._runs(condition, *arguments)", "OLD[::-1]"),
+        ("SqliteRunStore._rows", "json.loads(text)", '{**OLD, "shard": b"1"}'),
+        ("SqliteRunStore.probe_control", "(found[0], bool(found[1])) if found else None", "None"),
+        ("index_row", "run.waiting.until", "str(OLD)"),
     ),
-    StoreVariant(
+    LedgerVariant(
         "a ledger with no seq in its lists, and zero counts",
-        (
-            LEDGER,
-            f"return self._select({_LIST})",
-            f'return [{{k: v for k, v in r.items() if k != "seq"}} for r in self._select({_LIST})]',
-        ),
-        (
-            LEDGER,
-            "count for run_id in run_ids if (count := self.count(run_id))",
-            "self.count(run_id) for run_id in run_ids",
-        ),
+        ("SqliteLedgerStore.list", "self._select(...)", '[{k: v for k, v in r.items() if k != "seq"} for r in OLD]'),
+        ("SqliteLedgerStore.count_many", "...", "return {run_id: self.count(run_id) for run_id in run_ids}"),
     ),
 ]

@@ -1,48 +1,81 @@
-"""Every realistic fault is caught and blamed on the right requirement, and no correct variant is."""
+"""The fault tables fit the reference. `python -m conformance.detection.faults` runs them."""
+
+import ast
+import subprocess
+import sys
 
 import pytest
 
-from detection import patches
+from detection import mutation, patches
+from detection.editing import StaleEdit, reference
+from entitykit.contract import spec
 from entitykit.fuzz.campaign import Campaign
 from entitykit.profiles import PROFILES
-from entitykit.runner.check import Check
-from entitykit.runner.judging import judge
-from entitykit.runner.selection import Selection
 from entitykit.wire import target
-from entitykit.wire.pool import Pool
+
+each_profile = pytest.mark.parametrize("profile", PROFILES)
 
 
-def each(kind):
-    listed = [(profile, patch) for profile in PROFILES for patch in getattr(patches.of(profile), kind)]
-    return pytest.mark.parametrize(("profile", "patch"), listed, ids=[f"{name}: {p.name}" for name, p in listed])
+@pytest.fixture(scope="module")
+def formattings(tmp_path_factory):
+    """The reference as it is, as `ast.unparse` prints it, and as ruff does with other settings."""
+    directory = tmp_path_factory.mktemp("formatted")
+    for module, source in reference().items():
+        (directory / f"{module}.py").write_text(source, encoding="utf-8")
+    settings = ["--isolated", "--no-cache", "--line-length", "60", "--config", "format.quote-style='single'"]
+    subprocess.run([sys.executable, "-m", "ruff", "format", "-q", *settings, directory], check=True)
+    return {
+        "unparsed": {module: ast.unparse(ast.parse(source)) for module, source in reference().items()},
+        "narrow": {module: (directory / f"{module}.py").read_text(encoding="utf-8") for module in reference()},
+    }
 
 
-@each("faults")
-def test_a_fault_is_caught(profile, patch):
-    """A fault that only a race or a kill can show gets three tries, since a busy machine may keep threads apart."""
-    tries = 1 if patch.deterministic else 3
-    with patch.target() as faulty, Pool(faulty, [profile]) as pool:
-        cases = [case for case in Selection([profile]).choose(pool.greeting) if patch.requirement in case.requirements]
-        problems = (judge(case, pool).problem for case in sorted(cases, key=lambda case: case.waits) * tries)
-        assert any(
-            problem and (problem.requirement == patch.requirement or problem.kind == "timeout")
-            for problem in problems
-            if not (problem and problem.cause.startswith(("NameError", "ImportError")))  # The patch itself is broken.
-        )
+def stale(profile, sources=None):
+    listed, messages = patches.of(profile), []
+    for patch in (*listed.faults, *listed.variants):
+        try:
+            patch.changes(profile, sources and {**patch.sources(), **sources})
+        except StaleEdit as error:
+            messages.append(str(error))
+    return messages
 
 
-@each("variants")
-def test_a_correct_variant_passes(profile, patch):
-    with patch.target() as variant:
-        report = Check(variant, Selection([profile]), strict=True).run()
-        assert [(case.id, case.problem.summary) for case in report.cases if case.problem] == []
-        assert report.exit_code == 0
-        campaign = Campaign(variant, [profile], seed=1, seconds=2, strict=True)
-        campaign.run()
-        assert campaign.finding is None
+@each_profile
+def test_every_edit_applies(profile):
+    assert stale(profile) == []
 
 
-@pytest.mark.parametrize("profile", PROFILES)
+@pytest.mark.slow
+@each_profile
+@pytest.mark.parametrize("formatting", ["unparsed", "narrow"])
+def test_every_edit_applies_in_another_formatting(profile, formatting, formattings):
+    assert formattings[formatting] != reference()
+    assert stale(profile, formattings[formatting]) == []
+
+
+@each_profile
+def test_every_must_has_a_fault_and_every_fault_a_known_requirement(profile):
+    requirements = spec.requirements(profile)
+    proven = {fault.requirement for fault in patches.of(profile).faults}
+    assert [name for name, each in requirements.items() if each.level == "MUST" and name not in proven] == []
+    assert proven <= set(requirements)
+
+
+@pytest.mark.slow
+@each_profile
+def test_no_fault_merely_repeats_a_mutant(profile):
+    assert [fault.name for fault in mutation.repeats(profile, patches.of(profile).faults)] == []
+
+
+@pytest.mark.slow
+@each_profile
+def test_every_listed_equivalent_is_a_mutant(profile):
+    keys = {mutation.comparable(mutant.key) for mutant in mutation.mutants(profile)}
+    assert sorted(mutation.equivalents(profile) - keys) == []
+
+
+@pytest.mark.slow
+@each_profile
 def test_the_fuzzer_finds_no_fault_in_the_reference(profile):
     campaign = Campaign(target.reference(), [profile], seed=1, seconds=2)
     campaign.run()
