@@ -21,7 +21,7 @@ from entitykit.cases.model import Case
 from entitykit.contract import spec
 from entitykit.errors import CannotRun
 from entitykit.reports.causes import facts_text
-from entitykit.runner.baseline import Baseline
+from entitykit.runner.baseline import Baseline, Entry
 from entitykit.runner.check import Check
 from entitykit.runner.fault_budget import FaultBudget
 from entitykit.runner.selection import Selection
@@ -104,6 +104,7 @@ class _Suite(Collection[Any]):
         self._baseline = baseline
         self._pool: Pool | None = None
         self._budget = FaultBudget()
+        self._reported: set[Entry] = set()
 
     def __iter__(self) -> Iterator[Any]:
         return iter(self._parameters)
@@ -154,6 +155,9 @@ class _Suite(Collection[Any]):
         blamed = spec.requirements(case.profile).get(result.problem.requirement) if result.problem else None
         details = visible(facts_text(result, blamed))
         complaints = self._check.baseline.outdated([result], self._check.selection)
+        written = set(self._check.baseline.written_since(pool.answered)) - self._reported
+        self._reported |= written
+        complaints += sorted(entry.complaint for entry in written)
         if result.status in ("warned", "expected_failure") or result.skipped_for:
             report = self._check.report(pool.greeting, [result], self._cases)
             complaints += [gap for gap in (*report.unmet, *report.unchecked) if gap not in self._foreseen]

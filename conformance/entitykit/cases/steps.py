@@ -74,8 +74,12 @@ def perform(step: Step, scope: Scope, scene: Scene) -> None:
         try:
             method, outcome = call(step, scope, scene)
         except Failure as crash:
+            if not crash.cause:
+                raise
             with suppress(BadCase, MissingPart):  # The expected value may build on the answer that never came.
-                crash.differences = [Difference("reply", render(_expected(step, scope)), "a crash")]
+                crash.differences = [
+                    Difference("reply", render(_expected(step, scope)), render({"crash": crash.cause}))
+                ]
             raise
         _judge(method, _expected(step, scope), outcome)
 

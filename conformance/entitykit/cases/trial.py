@@ -157,6 +157,7 @@ class Trial:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self._pool.answered.update([method for method, _ in self.answers])
         for peer in self._peers:
             self._pool.give_back(peer.connection)
         if self.directory:

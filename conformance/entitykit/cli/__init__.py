@@ -15,7 +15,19 @@ from entitykit.errors import own_trouble
 from entitykit.text import visible
 
 EXIT_INTERRUPTED = 130
-_COMMANDS = ("check", "check-store", "audit-store", "serve", "inspect", "fuzz", "explain", "report", "export", "init")
+_COMMANDS = (
+    "check",
+    "check-store",
+    "audit-store",
+    "serve",
+    "inspect",
+    "fuzz",
+    "explain",
+    "report",
+    "diff",
+    "export",
+    "init",
+)
 _ENDINGS = [ending for ending in signal.Signals if ending.name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT")]
 
 

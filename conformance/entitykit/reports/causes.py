@@ -1,10 +1,17 @@
 """Groups a run's problems by cause, the most urgent first."""
 
 import re
-from dataclasses import dataclass, field
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from msgspec.structs import replace
 
 from entitykit.contract.spec import Requirement
 from entitykit.reports.model import CaseResult, Problem, Report, Status
+from entitykit.reports.slips import Slip, shared_slips
+from entitykit.reports.verdicts import Verdict
+from entitykit.text import plural
 
 VERBATIM = ("Sent", "Step", "Chapter", "Expected", "Actual", "Its stderr", "Files kept", "Saved", "Rerun")
 """The labels of facts that are data, which no format may refold."""
@@ -14,24 +21,74 @@ _URGENCY: tuple[Status, ...] = ("errored", "failed", "warned")
 
 @dataclass
 class Cause:
-    status: Status
-    example: CaseResult
-    problem: Problem
+    cases: list[CaseResult]
+    """The first is the one to show."""
     requirement: Requirement | None
-    cases: list[CaseResult] = field(default_factory=list)
+    slip: Slip | None = None
+
+    @property
+    def example(self) -> CaseResult:
+        return self.cases[0]
+
+    @property
+    def status(self) -> Status:
+        return self.example.status
 
     @property
     def headline(self) -> str:
-        if self.problem.missing_method:
-            methods = dict.fromkeys(case.problem.missing_method for case in self.cases if case.problem)
-            return f"not implemented: {', '.join(methods)}"
-        if self.requirement and self.problem.kind == "mismatch":
+        problem = _problem(self.example)
+        if problem.missing_method:
+            return f"not implemented: {', '.join(dict.fromkeys(_problem(case).missing_method for case in self.cases))}"
+        if self.slip:
+            return f"{self.requirement.id + ': ' if self.requirement else ''}the answers differ {self.slip.words}"
+        if self.requirement and problem.kind == "mismatch":
             return f"{self.requirement.id}: {self.example.title}"
-        return self.problem.cause
+        return problem.cause
+
+    @property
+    def other_requirements(self) -> list[str]:
+        names = dict.fromkeys(_problem(case).requirement for case in self.cases)
+        return [name for name in list(names)[1:] if name]
+
+    @property
+    def facts(self) -> list[tuple[str, str]]:
+        """The example's, with the fix first."""
+        others = [("Breaks too", ", ".join(self.other_requirements))] if self.other_requirements else []
+        lines = facts(self.example, self.requirement, self.slip)
+        return sorted([*lines[:-1], *others, *lines[-1:]], key=lambda line: line[0] != "Fix")
 
     @property
     def fix(self) -> str:
-        return dict(facts(self.example, self.requirement)).get("Fix", "")
+        return dict(self.facts).get("Fix", "")
+
+
+def causes(report: Report) -> list[Cause]:
+    """Failures that differ from what was expected in the same way are one cause."""
+    requirements = {requirement.id: requirement for requirement in report.requirements}
+    position = {name: index for index, name in enumerate(requirements)}
+    troubled = [case for case in report.cases if case.problem and case.status in _URGENCY]
+    tested = Counter(name for case in report.cases if case.status != "skipped" for name in case.requirements)
+    failed = Counter(_problem(case).requirement for case in troubled)
+
+    def urgency(case: CaseResult) -> tuple[int, int]:
+        """The spec puts the basic rules first."""
+        return _URGENCY.index(case.status), position.get(_problem(case).requirement, -1)
+
+    troubled.sort(key=urgency)
+    slips = shared_slips(troubled)
+    groups: dict[object, list[CaseResult]] = {}
+    for case in troubled:
+        groups.setdefault(slips.get(case.id) or _grouping(_problem(case)), []).append(case)
+    found = [
+        Cause(cases, requirements.get(_problem(cases[0]).requirement), key if isinstance(key, Slip) else None)
+        for key, cases in groups.items()
+    ]
+    return _merged_by_place(found, lambda name: failed[name] / (tested[name] + 1))
+
+
+def _problem(case: CaseResult) -> Problem:
+    assert case.problem
+    return case.problem
 
 
 def _grouping(problem: Problem) -> str:
@@ -41,20 +98,34 @@ def _grouping(problem: Problem) -> str:
     return re.sub(r"entitykit-\w+|\d+", "", problem.cause) if problem.kind == "crash" else problem.cause
 
 
-def causes(report: Report) -> list[Cause]:
-    """Within one status, causes follow the spec's order, which puts the basic rules first."""
-    requirements = {requirement.id: requirement for requirement in report.requirements}
-    position = {name: index for index, name in enumerate(requirements)}
-    troubled = [(case, case.problem) for case in report.cases if case.problem and case.status in _URGENCY]
-    troubled.sort(key=lambda pair: (_URGENCY.index(pair[0].status), position.get(pair[1].requirement, -1)))
-    found: dict[str, Cause] = {}
-    for case, problem in troubled:
-        first = Cause(case.status, case, problem, requirements.get(problem.requirement))
-        found.setdefault(_grouping(problem), first).cases.append(case)
-    return list(found.values())
+def _merged_by_place(found: list[Cause], share: Callable[[str], float]) -> list[Cause]:
+    """A broken rule spoils the cases of other rules that rest on it, and in the same part of the answer.
+
+    The rule that fails the greatest `share` of its own cases is taken for the broken one.
+    """
+    leaders: list[tuple[Cause, set[str]]] = []
+    for cause in sorted(
+        found, key=lambda cause: (_URGENCY.index(cause.status), -share(_problem(cause.example).requirement))
+    ):
+        places = [_places(_problem(case)) for case in cause.cases]
+        leader = next((each for each, own in leaders if all(own & theirs for theirs in places)), None)
+        if leader and not cause.slip:
+            leader.cases += cause.cases
+        else:
+            leaders.append((cause, set().union(*places)))
+    return [cause for cause, _ in leaders]
 
 
-def facts(case: CaseResult, requirement: Requirement | None) -> list[tuple[str, str]]:
+def _places(problem: Problem) -> set[str]:
+    """Each is a method and a path in its answer. Accepting bad input has none, since each check is its own rule."""
+    if problem.kind != "mismatch" or not problem.sent:
+        return set()
+    method = problem.sent[-1].partition(" ")[0]
+    paths = (each.path for each in problem.differences if not each.expected.startswith('{"error"'))
+    return {method + " " + re.sub(r"\[[\d*]+\]| \(.*", "", path) for path in paths}
+
+
+def facts(case: CaseResult, requirement: Requirement | None, slip: Slip | None = None) -> list[tuple[str, str]]:
     """All that is known of a problem, as labelled paragraphs. Each format lays these out its own way."""
     problem = case.problem
     if problem is None:
@@ -72,15 +143,39 @@ def facts(case: CaseResult, requirement: Requirement | None) -> list[tuple[str, 
     for difference in problem.differences:
         lines += [("At", difference.path), ("Expected", difference.expected), ("Actual", difference.actual)]
     if requirement:
+        lines += [("Consequence", requirement.consequence)]
+    if slip:
+        lines += [("Fix", slip.fix)]
+    elif requirement:
         first = "First remove the crash. For this rule: " if problem.kind == "crash" else ""
-        lines += [("Consequence", requirement.consequence), ("Fix", f"{first}{requirement.fix}")]
+        lines += [("Fix", f"{first}{requirement.fix}")]
     if requirement and requirement.upstream:
         shared = f"Upstream departs from this rule too: {requirement.upstream} See spec/deviations.md."
         lines.append(("Upstream", shared))
-    lines += [("Hint" if requirement else "Fix", problem.hint), ("Its stderr", problem.stderr)]
+    lines += [("Hint" if requirement or slip else "Fix", problem.hint), ("Its stderr", problem.stderr)]
     lines += [("Files kept", problem.kept), ("Rerun", problem.rerun)]
     return [(label, text) for label, text in lines if text]
 
 
+def advice(verdict: Verdict, report: Report) -> str:
+    """What to add, in words, for a use that is not safe."""
+    cases = [case for case in report.cases if not set(case.evidence_for).isdisjoint(verdict.requirements)]
+    if verdict.status == "unsupported":
+        return " ".join(dict.fromkeys(case.reason for case in cases if case.status == "skipped"))
+    if verdict.status == "unknown":
+        return "Not all of its cases gave a result."
+    missed = [case for case in cases if case.problem]
+    found = causes(replace(report, cases=[replace(case, status="failed") for case in missed]))
+    if not found:
+        return ""
+    more = f" And {plural(len(found) - 1, 'more cause')}." if found[1:] else ""
+    excused = " The baseline excuses this." if all(case.status == "expected_failure" for case in missed) else ""
+    return f"{found[0].fix or found[0].headline}{more}{excused}"
+
+
 def facts_text(case: CaseResult, requirement: Requirement | None) -> str:
-    return "\n".join(f"{label:<12}{text}".replace("\n", "\n" + " " * 12) for label, text in facts(case, requirement))
+    return as_text(facts(case, requirement))
+
+
+def as_text(lines: list[tuple[str, str]]) -> str:
+    return "\n".join(f"{label:<12}{text}".replace("\n", "\n" + " " * 12) for label, text in lines)

@@ -1,9 +1,10 @@
 """The report as one self-contained page."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 
 from entitykit.contract.spec import Requirement
-from entitykit.reports.causes import VERBATIM, causes, facts
+from entitykit.reports.causes import VERBATIM, advice, causes, facts
 from entitykit.reports.model import STATUSES, CaseResult, Report, Status, tally, tally_text
 from entitykit.reports.verdicts import verdicts
 from entitykit.text import pages, plural
@@ -29,7 +30,8 @@ def render(report: Report) -> str:
         profiles={profile: _groups(report, cases) for profile, cases in report.by_profile().items()},
         statuses=[status for status in STATUSES if counts[status]],
         causes=causes(report),
-        verdicts=verdicts(report),
+        verdicts=[(verdict, advice(verdict, report)) for verdict in verdicts(report)],
+        skips=Counter(case.reason for case in report.cases if case.status == "skipped"),
         facts=facts,
         verbatim=VERBATIM,
         plural=plural,

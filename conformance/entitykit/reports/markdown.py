@@ -1,11 +1,15 @@
 """The report as a job summary, in GitHub's and GitLab's Markdown."""
 
 import re
+from typing import TYPE_CHECKING
 
-from entitykit.reports.causes import causes, facts_text
+from entitykit.reports.causes import as_text, causes
 from entitykit.reports.model import STATUSES, Report, tally
 from entitykit.reports.verdicts import verdicts
 from entitykit.text import plural, shorten
+
+if TYPE_CHECKING:
+    from entitykit.reports.comparison import Comparison
 
 _LISTED = 20
 """Keeps a summary far below the 1 MiB that GitHub accepts."""
@@ -25,11 +29,21 @@ def render(report: Report) -> str:
     found = causes(report)
     for cause in found[:_LISTED]:
         blocks.append(f"### {cause.status.capitalize()}, {plural(cause.cases, 'case')}: {_code(cause.headline)}")
-        details = facts_text(cause.example, cause.requirement)
+        details = as_text(cause.facts)
         fence = _fence(details, at_least=3)
         blocks.append(f"{fence}text\n{details}\n{fence}")
     blocks += [f"… and {plural(len(found) - _LISTED, 'more cause')}."] if len(found) > _LISTED else []
     return "\n\n".join(blocks) + "\n"
+
+
+def render_comparison(comparison: "Comparison") -> str:
+    old, new = comparison.old, comparison.new
+    blocks = [f"## {_code(old.subject)} → {_code(new.subject)}: {comparison.conclusion}"]
+    for section in comparison.sections:
+        lines = [f"- {_code(line)}" for line in section.lines[:_LISTED]]
+        lines += [f"- … and {len(section.lines) - _LISTED:,} more"] if section.lines[_LISTED:] else []
+        blocks += [f"### {section.title}", "\n".join(lines)]
+    return "\n\n".join([*blocks, f"Old: {_code(old.provenance)}. New: {_code(new.provenance)}."]) + "\n"
 
 
 def _code(text: str) -> str:

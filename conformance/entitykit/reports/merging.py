@@ -57,6 +57,7 @@ def merge(reports: Sequence[tuple[Path, Report]]) -> Report:
         stale=_distinct(sentence for part in parts for sentence in part.stale),
         unmet=_distinct(sentence for part in parts for sentence in part.unmet),
         unchecked=_distinct(sentence for part in parts for sentence in part.unchecked),
+        answered=sorted({method for part in parts for method in part.answered}),
         requirements=sorted(_distinct(each for part in parts for each in part.requirements), key=_place_in_spec),
         cases=[case for row in itertools.zip_longest(*(part.cases for part in parts)) for case in row if case],
     )

@@ -31,6 +31,8 @@ class Problem(Struct):
     rerun: str = ""
     missing_method: str = ""
     """The method's name, when the cause is that the adapter does not have it."""
+    odd_spaces: list[str] = []
+    """The rare kinds of space in what was sent, such as U+001F, since `sent` may be cut short."""
 
     @property
     def blames_implementation(self) -> bool:
@@ -100,6 +102,8 @@ class Report(Struct, kw_only=True):
     filters: list[str]
     shard: Shard | None
     stopped: str = ""
+    started: str = ""
+    """A UTC time."""
     seconds: float = 0
     notes: list[str]
     stale: list[str]
@@ -107,6 +111,8 @@ class Report(Struct, kw_only=True):
     """What `--require`, `--strict` or the baseline asks for, and the implementation lacks."""
     unchecked: list[str] = []
     """What was asked for, and could not be checked."""
+    answered: list[str] = []
+    """The methods that gave a result or a refusal."""
     volatile: bool = False
     requirements: list[Requirement]
     cases: list[CaseResult]

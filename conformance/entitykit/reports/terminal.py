@@ -3,14 +3,18 @@
 import textwrap
 from collections import Counter
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from rich.console import Console
 from rich.text import Text
 
-from entitykit.reports.causes import VERBATIM, Cause, causes, facts
+from entitykit.reports.causes import VERBATIM, Cause, causes
 from entitykit.reports.model import Report, tally_text
 from entitykit.reports.verdicts import verdicts
 from entitykit.text import plural
+
+if TYPE_CHECKING:
+    from entitykit.reports.comparison import Comparison
 
 CAUSES_LISTED = 5
 CAUSES_DETAILED = 10
@@ -59,6 +63,15 @@ def show(report: Report, console: Console) -> None:
     console.print(report.provenance, style="dim")
 
 
+def show_comparison(comparison: "Comparison", console: Console) -> None:
+    conclusion = (comparison.conclusion, "bold red" if comparison.exit_code else "bold green")
+    console.print(Text.assemble((f"{comparison.old.subject} → {comparison.new.subject}", "bold"), ": ", conclusion))
+    for section in comparison.sections:
+        console.print(f"\n{section.title}", style="bold red" if section.regression else "bold")
+        console.print("\n".join(f"  {' '.join(line.split())}" for line in section.lines))
+    console.print(f"\nOld: {comparison.old.provenance}\nNew: {comparison.new.provenance}", style="dim")
+
+
 def show_facts(lines: Iterable[tuple[str, str]], console: Console) -> None:
     for label, text in lines:
         if label not in VERBATIM:
@@ -104,7 +117,7 @@ def _show_cause(number: int, cause: Cause, console: Console) -> None:
     console.print(Text.assemble(f"\n{number}. ", _headline(cause)))
     others = [case.id for case in cause.cases[1:]]
     also = ", ".join(others[:3]) + (f" and {len(others) - 3} more" if len(others) > 3 else "")
-    show_facts([*facts(cause.example, cause.requirement), *([("Also", also)] if also else [])], console)
+    show_facts([*cause.facts, *([("Also", also)] if also else [])], console)
 
 
 def _show_remarks(report: Report, console: Console) -> None:

@@ -24,10 +24,18 @@ class Entry(msgspec.Struct, frozen=True, omit_defaults=True):
     reason: str
     flaky: bool = False
     """It fails only now and then, as a race does, so a pass is not stale."""
+    missing_method: str = ""
+    """It excuses only the cases that fail because this method is not written."""
+
+    @property
+    def name(self) -> str:
+        return f"{self.case} without {self.missing_method}" if self.missing_method else self.case
 
     @property
     def complaint(self) -> str:
-        """What to say when it matches nothing."""
+        """What to say when it excuses nothing."""
+        if self.missing_method:
+            return f"no case of {self.case} lacks the method {self.missing_method} now; take it off the baseline"
         return f"{self.case} matches no case; take it off the baseline"
 
 
@@ -41,8 +49,9 @@ class Baseline:
     """Empty when it was written by hand, or before spec 1.2."""
 
     def __post_init__(self) -> None:
-        self._exact = {entry.case: entry for entry in self.entries}
-        self._globs = [entry for entry in self.entries if set(entry.case) & set("*?[")]
+        self._unwritten = [entry for entry in self.entries if entry.missing_method]
+        self._exact = {entry.case: entry for entry in self.entries if not entry.missing_method}
+        self._globs = [entry for entry in self._exact.values() if set(entry.case) & set("*?[")]
 
     @classmethod
     def read(cls, path: Path) -> "Baseline":
@@ -66,9 +75,18 @@ class Baseline:
 
     def excuse(self, result: CaseResult) -> CaseResult:
         """An errored case is never excused: it has no verdict."""
-        if result.status in ("failed", "warned") and (entries := self.covering(result.id)):
+        if result.status in ("failed", "warned") and (entries := self._excusing(result)):
             return msgspec.structs.replace(result, status="expected_failure", reason=entries[0].reason)
         return result
+
+    def _excusing(self, result: CaseResult) -> list[Entry]:
+        missing = result.problem.missing_method if result.problem else ""
+        unwritten = (entry for entry in self._unwritten if entry.missing_method == missing)
+        return [*self.covering(result.id), *(entry for entry in unwritten if selects(entry.case, result.id))]
+
+    def written_since(self, answered: Collection[str]) -> list[Entry]:
+        """The entries for methods that have now answered."""
+        return [entry for entry in self._unwritten if entry.missing_method in answered]
 
     def outdated(self, results: Iterable[CaseResult], selection: Selection) -> list[str]:
         """A sentence for each listed case that no longer fails, unless the kit has eased it since."""
@@ -85,8 +103,9 @@ class Baseline:
     def unmatched(self, selection: Selection, claimed: Collection[str]) -> list[Entry]:
         """The entries that no run could use. One that this selection merely leaves out is fine."""
         profiles = {profile for entry in self.entries for profile in profiles_of(entry.case)}
-        usable = (profile for profile in profiles if profile in claimed or profile not in selection.wanted)
+        usable = {profile for profile in profiles if profile in claimed or profile not in selection.wanted}
         used = {entry.case for name in usable for case in selection.known(name) for entry in self.covering(case.id)}
+        used |= {entry.case for entry in self._unwritten if set(profiles_of(entry.case)) & usable}
         return [entry for entry in self.entries if entry.case not in used]
 
     def rewrite(self, file: writing.Output, report: Report, selection: Selection) -> str:
@@ -97,7 +116,7 @@ class Baseline:
         recorded = {"spec_version": new.spec_version, "profiles": new.profiles, "verdicts": new.verdicts}
         document = {"format": FORMAT, **recorded, "known_failures": msgspec.to_builtins(new.entries)}
         writing.write({file: json.dumps(document, indent=2) + "\n"})
-        added, dropped = sorted(new._exact.keys() - self._exact), self._exact.keys() - new._exact
+        added, dropped = sorted(new._names() - self._names()), self._names() - new._names()
         names = f" ({', '.join(added[:5])}{', …' if added[5:] else ''})" if added and self.entries else ""
         lost = sorted(self._holdings() - new._holdings())
         return (
@@ -110,12 +129,10 @@ class Baseline:
         claimed = report.implementation.profiles
         dropped = {entry for result in _fixed(report.cases) for entry in self.covering(result.id) if not entry.flaky}
         dropped.update(self.unmatched(selection, claimed))
+        dropped.update(self.written_since(report.answered))
         kept = Baseline([entry for entry in self.entries if entry not in dropped])
-        added = [
-            Entry(result.id, next((entry.reason for entry in self.covering(result.id)), _reason(result)))
-            for result in report.cases
-            if result.status in ("failed", "expected_failure") and not kept.covering(result.id)
-        ]
+        failed = (result for result in report.cases if result.status in ("failed", "expected_failure"))
+        added = {self._entry_for(result) for result in failed if not kept._excusing(result)}
         profiles = {
             name: has for name, has in self.profiles.items() if name in PROFILES and name not in selection.wanted
         }
@@ -126,10 +143,18 @@ class Baseline:
         now = {verdict.name: verdict.status for verdict in verdicts(report)}
         statuses = {use: was for use, was in self.verdicts.items() if not whole or use not in checked or use in now}
         statuses |= {use: status for use, status in now.items() if status != "unknown"}
-        entries = sorted([*kept.entries, *added], key=lambda entry: entry.case)
+        entries = sorted([*kept.entries, *added], key=lambda entry: entry.name)
         return Baseline(
             entries, profiles, statuses, report.spec_version if whole else self.spec_version or report.spec_version
         )
+
+    def _entry_for(self, result: CaseResult) -> Entry:
+        if result.problem and (method := result.problem.missing_method):
+            return Entry(f"{result.profile}/*", "not written yet", missing_method=method)
+        return Entry(result.id, next((entry.reason for entry in self.covering(result.id)), _reason(result)))
+
+    def _names(self) -> set[str]:
+        return {entry.name for entry in self.entries}
 
     def _holdings(self) -> set[str]:
         capabilities = (f"`{name}` in {profile}" for profile, names in self.profiles.items() for name in names)

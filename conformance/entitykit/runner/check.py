@@ -2,7 +2,7 @@
 
 import shlex
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 
@@ -44,7 +44,7 @@ class Check:
 
     def run(self, progress: Progress = lambda done, total: None) -> Report:
         """Ctrl-C ends the run early and still gives a report."""
-        started = time.perf_counter()
+        started, date = time.perf_counter(), time.gmtime()
         self.demands.validate()
         with ExitStack() as afterwards, self.pool() as pool:
             selected = self.selection.choose(pool.greeting)
@@ -58,8 +58,8 @@ class Check:
                 execution.run(self.jobs, lambda done: progress(done, len(cases)))
             except KeyboardInterrupt:
                 execution.stop(INTERRUPTED)
-        report = self.report(pool.greeting, execution.results(), selected)
-        report.stopped = execution.stopped
+        report = self.report(pool.greeting, execution.results(), selected, pool.answered)
+        report.stopped, report.started = execution.stopped, time.strftime("%Y-%m-%dT%H:%M:%SZ", date)
         report.seconds = round(time.perf_counter() - started, 2)
         return report
 
@@ -76,9 +76,11 @@ class Check:
             judged.problem.rerun = self._rerun(case)
         return self.baseline.excuse(judged)
 
-    def report(self, greeting: Greeting, results: list[CaseResult], selected: Sequence[Case]) -> Report:
+    def report(
+        self, greeting: Greeting, results: list[CaseResult], selected: Sequence[Case], answered: Collection[str] = ()
+    ) -> Report:
         """`results` are those of some of the `selected` cases."""
-        unmatched = self.baseline.unmatched(self.selection, greeting.profiles)
+        unmatched = self.baseline.unmatched(self.selection, greeting.profiles) + self.baseline.written_since(answered)
         report = Report(
             kit_version=__version__,
             spec_version=self.selection.spec_version,
@@ -92,6 +94,7 @@ class Check:
             notes=[*greeting.notes, *([] if self.strict else unknown_claims(greeting.profiles))],
             stale=[*self.baseline.outdated(results, self.selection), *(entry.complaint for entry in unmatched)],
             requirements=_requirements_of(results),
+            answered=sorted(answered),
             cases=results,
         )
         judged = {each.id: each for each in results if each.skipped_for != STOP}

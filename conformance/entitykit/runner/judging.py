@@ -1,16 +1,18 @@
 """Runs one case, and turns how it ended into a result."""
 
+import json
 import time
 from collections.abc import Collection, Iterable
 from typing import Any, Literal
 
-from entitykit.cases.matching import render
+from entitykit.cases.matching import render, to_json
 from entitykit.cases.model import Case
 from entitykit.cases.templates import BadCase
 from entitykit.cases.trial import Failure, Inconclusive, Trial
 from entitykit.contract import spec
 from entitykit.errors import CannotRun, describe
 from entitykit.reports.model import MACHINE, PROCESSES, CaseResult, Problem, Status
+from entitykit.reports.slips import odd_spaces
 from entitykit.wire.messages import AdapterFault, AdapterTimeout
 from entitykit.wire.pool import OneAtATime, Pool
 
@@ -43,6 +45,7 @@ def judge(case: Case, pool: Pool, *, strict: bool = False, keep: bool = False, t
             pool.workspace.require_health()
             trial.keep = keep and not pool.closed
             problem.sent = problem.sent or _sent(trial.events)
+            problem.odd_spaces = sorted(f"U+{ord(space):04X}" for space in odd_spaces(_whole(trial.events)))
             problem.stderr = problem.stderr or trial.stderr
             problem.kept = str(trial.directory or "") if keep else ""
     if status == "warned" and strict:
@@ -94,6 +97,10 @@ def _malformed_answer(trial: Trial) -> str | None:
         if violation := exchange_violation(method, outcome):
             return f"the answer to `{method}` does not follow its schema: {violation}"
     return None
+
+
+def _whole(events: Iterable[tuple[str, Any]]) -> str:
+    return json.dumps(list(events), ensure_ascii=False, skipkeys=True, default=to_json)
 
 
 def _sent(events: Iterable[tuple[str, Any]]) -> list[str]:

@@ -43,6 +43,8 @@ class Pool:
         self._profiles = profiles
         # Descendants inherit this variable, so that even detached ones can be told from other processes.
         self._mark = f"ENTITYKIT_RUN_{os.urandom(8).hex()}"
+        self.answered: set[str] = set()
+        """The methods that gave a result or a refusal in some case."""
         self._guard = threading.Lock()
         self._idle: list[Connection] = []
         self._lent: set[Connection] = set()

@@ -1,4 +1,5 @@
 import json
+import sys
 
 import pytest
 
@@ -84,6 +85,18 @@ def test_rewriting_names_what_is_new(check, path):
     check(["identity/parse-ref/entity"])
     run = entitykit("check", *REFS, "--write-baseline", path, *misbehaving("refuses"))
     assert f"1 new ({FAILING}), 1 dropped" in run.words
+
+
+def test_an_unwritten_method_is_one_entry_until_it_is_written(path, tmp_path):
+    entitykit("init", "python", tmp_path)
+    options = [*REFS, "--case", "identity/default-color", "--case", "identity/format-ref"]
+    starter = ["--", sys.executable, tmp_path / "adapter.py"]
+    entitykit("check", *options, "--write-baseline", path, *starter)
+    listed = json.loads(path.read_text())["known_failures"]
+    assert [entry["missing_method"] for entry in listed] == ["identity_ref", "parse_identity_ref"]
+    assert entitykit("check", *options, "--baseline", path, *starter).code == 0
+    run = entitykit("check", *REFS, "--baseline", path, *misbehaving("refuses"))
+    assert run.ids("failed") == [FAILING] and len(run.report["stale"]) == 1
 
 
 def test_a_baseline_as_windows_saves_it(path):
