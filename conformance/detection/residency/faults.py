@@ -1,4 +1,4 @@
-from ..patches import Fault, Variant
+from ..patches import Beside, Fault, Variant
 
 # One fault of each kind that shipped model servers have had. The cases on the real clock must catch these too.
 SHIPPED = [
@@ -10,7 +10,7 @@ SHIPPED = [
             "copy.idle_since = copy.last_used_at = self._clock()",
             """
             copy.last_used_at = self._clock()
-            copy.idle_since = copy.last_used_at if change > 0 else copy.idle_since
+            copy.idle_since = copy.last_used_at if copy.calls else copy.idle_since
             """,
         ),
     ),
@@ -18,13 +18,13 @@ SHIPPED = [
         "the watchdog unloads in the middle of an answer",
         "RES-BUSY",
         ("IdleEngine._deadline", "copy.calls", ""),
-        ("IdleEngine.state", "self._deadline(pair)", "None if copy.calls else OLD"),
+        ("IdleEngine.status", "self._deadline(pair)", "None if copy.calls else OLD"),
     ),
     Fault(
         "a listing counts as use",
         "RES-NOT-USE",
         (
-            "IdleEngine.state",
+            "IdleEngine.status",
             "copy, owners = ...",
             """
             OLD
@@ -136,23 +136,25 @@ FAULTS = [
         "null idle fields on other rows",
         "RES-IDLE-FIELDS",
         (
-            "IdleEngine.state",
-            "owners, {}",
-            'owners, dict.fromkeys(["idle_unload_s", "last_used_at", "idle_unload_at"])',
+            "IdleEngine.status",
+            "return status",
+            'return dict.fromkeys(["idle_unload_s", "last_used_at", "idle_unload_at"]) | status',
         ),
     ),
     Fault(
         "idle_unload_s is null on a locked row",
         "RES-IDLE-FIELDS",
-        ("IdleEngine.state", "self.idle_unload_s", "None if owners else OLD"),
+        ("IdleEngine.status", "self.idle_unload_s", "None if owners else OLD"),
     ),
     Fault(
-        "last_used_at in milliseconds", "RES-LAST-USED", ("IdleEngine.state", "copy.last_used_at", "OLD and OLD * 1000")
+        "last_used_at in milliseconds",
+        "RES-LAST-USED",
+        ("IdleEngine.status", "copy.last_used_at", "OLD and OLD * 1000"),
     ),
     Fault(
         "last_used_at is null while off",
         "RES-LAST-USED",
-        ("IdleEngine.state", "copy.last_used_at", "self.idle_unload_s and OLD"),
+        ("IdleEngine.status", "copy.last_used_at", "self.idle_unload_s and OLD"),
     ),
     Fault(
         "a failed call is never counted down",
@@ -177,7 +179,7 @@ FAULTS = [
         "a locked row has a deadline",
         "RES-DEADLINE",
         (
-            "IdleEngine.state",
+            "IdleEngine.status",
             "self._deadline(pair)",
             "None if copy.calls else self.idle_unload_s and copy.idle_since + self.idle_unload_s",
         ),
@@ -185,13 +187,17 @@ FAULTS = [
     Fault(
         "equal labels are not merged",
         "RES-LOCKED-BY",
-        ("IdleEngine.state", "{owner.label for owner in owners}", "(owner.label for owner in owners)"),
+        ("IdleEngine.status", "{owner.label for owner in owners}", "(owner.label for owner in owners)"),
     ),
-    Fault("locked tells of anyone's lock", "RES-LOCKED-BY", ("Relay._row", "self._owner in owners", "bool(owners)")),
+    Fault(
+        "locked tells of anyone's lock",
+        "RES-LOCKED-BY",
+        ("IdleEngine.status", '"locked": owner in owners', '"locked": bool(owners)'),
+    ),
     Fault(
         "others' locks hide the idle fields",
         "RES-SHARED",
-        ("Relay._row", "**idle_fields", "**(idle_fields if locked or not owners else {})"),
+        ("IdleEngine.status", "self.in_process(pair)", "OLD and (owner in owners or not owners)"),
     ),
     Fault("five minutes by default", "RES-DEFAULT", ("DEFAULT_IDLE_UNLOAD_S", "...", "300.0")),
     Fault("whole seconds", "RES-SETTING", ("IdleEngine.set_idle_unload", "float(seconds)", "int(seconds) or 1")),
@@ -253,13 +259,13 @@ FAULTS = [
     Fault(
         "each client copies the setting",
         "RES-ONE-SETTING",
-        ("Relay.__init__", "self._owner = Owner(label)", "OLD; self._setting = engine.idle_unload_s"),
+        ("Relay.__init__", "self._owner = Owner(label)", "OLD; self._owner.setting = engine.idle_unload_s"),
         (
             "Relay.set_model_idle_unload",
             "self._engine.set_idle_unload(seconds)",
-            "OLD; self._setting = self._engine.idle_unload_s",
+            "OLD; self._owner.setting = self._engine.idle_unload_s",
         ),
-        ("Relay._row", "**idle_fields", '**(idle_fields and {**idle_fields, "idle_unload_s": self._setting})'),
+        ("IdleEngine.status", "self.idle_unload_s", "owner.setting"),
     ),
     Fault(
         "a model that was never called never goes",
@@ -294,7 +300,7 @@ FAULTS = [
     Fault(
         "busy is a flag, not a count",
         "RES-BUSY",
-        ("IdleEngine._count_call", "copy.calls += change", "copy.calls = max(change, 0)"),
+        ("IdleEngine.use", "copy.calls.remove", "lambda caller: copy.calls.clear()"),
         deterministic=False,
     ),
     Fault(
@@ -390,7 +396,7 @@ FAULTS = [
             def _reap(self):
                 for pair, copy in list(self._copies.items()):
                     if self.idle_unload_s and (not copy.calls) and (self._clock() >= copy.idle_since + self.idle_unload_s):
-                        self.unload(pair, force=True)
+                        self.unload(pair, Owner(""), force=True)
             """,
         ),
         deterministic=False,
@@ -408,7 +414,7 @@ FAULTS = [
         ("IdleEngine._unload", "raise ... from error", "del self._copies[pair]; OLD"),
     ),
     Fault("external models idle out", "RES-EXTERNAL", ("IdleEngine._deadline", "self.in_process(pair)", "")),
-    Fault("pinned is never set", "RES-LOCK", ("Relay._row", '"pinned": locked', '"pinned": False')),
+    Fault("pinned is never set", "RES-LOCK", ("IdleEngine.status", '"pinned": owner in owners', '"pinned": False')),
     Fault(
         "a lock loads",
         "RES-LOCK-ABSENT",
@@ -454,7 +460,7 @@ FAULTS = [
         "the sweep ignores locks",
         "RES-LOCKED-STAYS",
         ("IdleEngine._deadline", "self._owners(pair)", ""),
-        ("IdleEngine.state", "self._deadline(pair)", "None if owners else OLD"),
+        ("IdleEngine.status", "self._deadline(pair)", "None if owners else OLD"),
     ),
     Fault(
         "a second load drops the lock",
@@ -479,22 +485,18 @@ FAULTS = [
     Fault(
         "an unload heeds only the caller's lock",
         "RES-LOCKED-UNLOAD",
-        ("Relay.unload_model_residency", "pair, force", "pair, force or pair not in self._engine.locks(self._owner)"),
+        ("IdleEngine.unload", "self._owners(pair)", "OLD & {owner}"),
     ),
     Fault(
         "the caller's lock is looked at first",
         "RES-LOCKED-UNLOAD",
         ("Relay._kept_by", "not others", "self._owner in owners"),
     ),
-    Fault("force leaves the caller's lock", "RES-FORCE", ("Relay.unload_model_residency", "if force: ...", "")),
+    Fault("force leaves the caller's lock", "RES-FORCE", ("IdleEngine.unload", "self.unlock(pair, owner)", "")),
     Fault(
         "force ends everyone's lock",
         "RES-FORCE",
-        (
-            "Relay.unload_model_residency",
-            "if force: ...",
-            "for owner in self._engine.state(pair).owners: self._engine.unlock(pair, owner)",
-        ),
+        ("IdleEngine.unload", "self.unlock(pair, owner)", "for owner in self._owners(pair): OLD"),
     ),
     Fault(
         "force unlocks before it unloads",
@@ -552,7 +554,7 @@ FAULTS = [
         "bad entries are skipped",
         "RES-SET-INVALID",
         ("_parse_lock", "raise ...", "return None"),
-        ("parse_locks", "{_parse_lock(entry) for entry in locks}", "OLD - {None}"),
+        ("parse_locks", "{_parse_lock(entry) for entry in locks or ()}", "OLD - {None}"),
     ),
     Fault(
         "kept without looking",
@@ -568,23 +570,27 @@ FAULTS = [
         ),
     ),
     Fault(
-        "a TTL of 0 is not given", "RES-TTL-LISTED", ("unapplied", "options.get(name) is not None", "options.get(name)")
+        "a TTL of 0 is not given", "RES-TTL-LISTED", ("Relay._unapplied_ttl", "name in options", "options.get(name)")
     ),
-    Fault("options are not looked into", "RES-TTL-LISTED", ("Relay.load_model_residency", "**(options or {})", "")),
+    Fault("options are not looked into", "RES-TTL-LISTED", ("Relay.load_model_residency", "options or {}", "{}")),
     Fault(
         "reported only on a real load",
         "RES-TTL-LISTED",
-        ("unapplied", "not names", "not names or (engine.in_process(pair) and (not loaded_new))"),
+        ("Relay._unapplied_ttl", "not names", "not names or (in_process and not loaded_new)"),
     ),
-    Fault("minutes with every digit", "RES-TTL-WARNING", ("_what_applies", 'f"g"', 'f".15g"')),
-    Fault("whole minutes", "RES-TTL-WARNING", ("_what_applies", 'f"g"', 'f".0f"')),
+    Fault("minutes with every digit", "RES-TTL-MINUTES", ("Relay._unapplied_ttl", 'f"g"', 'f".15g"')),
+    Fault("whole minutes", "RES-TTL-MINUTES", ("Relay._unapplied_ttl", 'f"g"', 'f".0f"')),
     Fault(
         "ttl_s is applied after all",
         "RES-TTL-IGNORED",
         ("IdleEngine._load", "self._copies[pair] = ...", 'OLD; self._copies[pair].ttl = options.get("ttl_s")'),
         ("IdleEngine._deadline", "copy.idle_since + ...", "copy.idle_since + (copy.ttl or ...)"),
     ),
-    Fault("every provider is warned about", "RES-TTL-EXTERNAL", ("unapplied", "engine.in_process(pair)", "True")),
+    Fault(
+        "every provider is warned about",
+        "RES-TTL-EXTERNAL",
+        ("Relay._unapplied_ttl", "self._engine.in_process(pair)", "True"),
+    ),
     Fault(
         "a call on an overdue model loads a fresh copy",
         "RES-ONE-COPY",
@@ -701,15 +707,230 @@ FAULTS = [
         ("Host.start", "client = self._build()", "client = self._client = self._build()"),
         deterministic=False,
     ),
-    Fault(
-        "a list of locks is capped", "RES-SET-EXACT", ("parse_locks", "for entry in locks", "for entry in locks[:64]")
-    ),
+    Fault("a list of locks is capped", "RES-SET-EXACT", ("parse_locks", "locks or ()", "(OLD)[:64]")),
     Fault("a listing is a page", "RES-LIST", ("Relay.list_model_residency", '"models": rows', '"models": rows[:100]')),
     Fault(
         "a sweep unloads one batch",
         "RES-IDLE",
         ("IdleEngine.sweep", "filter(self._is_due, self.pairs())", "list(OLD)[:10]"),
     ),
+    Fault("the warning gives seconds", "RES-TTL-WARNING", ("Relay._unapplied_ttl", "seconds / 60", "seconds")),
+    Fault(
+        "the option beside the pair wins",
+        "RES-TTL-BOTH",
+        ("Relay.load_model_residency", "(options or {}).items()", "{**(options or {}), **keywords}.items()"),
+    ),
+    Fault("separators are not trimmed", "RES-SEPARATORS", ("trim", "WHITESPACE", 'WHITESPACE.replace("\\x1c", "")')),
+    # Queued operations.
+    Fault(
+        "an unload reads the locks before its turn",
+        "RES-SERIAL",
+        ("IdleEngine.unload", "(owners := self._owners(pair))", "owners"),
+        ("IdleEngine.unload", "...", "owners = self._owners(pair); ..."),
+        deterministic=False,
+    ),
+    Fault(
+        "a lock reads the residency before its turn",
+        "RES-SERIAL",
+        ("IdleEngine.lock", "resident := pair in self._copies", "resident"),
+        ("IdleEngine.lock", "...", "resident = pair in self._copies; ..."),
+        deterministic=False,
+    ),
+    Fault(
+        "a load reads the residency before its turn",
+        "RES-SERIAL",
+        ("IdleEngine.load", "self._load(pair, options)", "absent and OLD"),
+        ("IdleEngine.load", "...", "absent = pair not in self._copies; ..."),
+        deterministic=False,
+    ),
+    Fault(
+        "lists of locks overlap",
+        "RES-SERIAL",
+        ("Relay.set_model_residency_locks", "self._setting_locks.lock", "contextlib.nullcontext()"),
+        deterministic=False,
+    ),
+    Fault(
+        "a setter is recorded late, outside the host's mutex",
+        "RES-SERIAL",
+        (
+            "Host.call",
+            "params = deepcopy(params)",
+            "OLD\nif self._client: return self._set(self._client, method, params)",
+        ),
+        (
+            "Host._set",
+            "self._record[method] = [params]",
+            'time.sleep(0.02 * ("loaded_and_locked" in str(answer))); OLD',
+        ),
+        deterministic=False,
+    ),
+    Fault(
+        "at most eight wait for a turn",
+        "RES-CALL",
+        ("IdleEngine.use", "...", 'if len(self._turns) >= 8: raise LoadFailed("busy")\n...'),
+        deterministic=False,
+    ),
+    # Timers.
+    Fault(
+        "the engine's own clock counts milliseconds",
+        "RES-LAST-USED",
+        (
+            "IdleEngine.__init__",
+            "self._clock = clock",
+            "self._clock = (lambda: time.time() * 1000) if clock is time.time else clock",
+        ),
+        deterministic=False,
+    ),
+    Fault(
+        "the engine's own clock has no fraction",
+        "RES-LAST-USED",
+        (
+            "IdleEngine.__init__",
+            "self._clock = clock",
+            "self._clock = (lambda: int(time.time())) if clock is time.time else clock",
+        ),
+        deterministic=False,
+    ),
+    Fault(
+        "a timer of an earlier setting is never cleared",
+        "RES-CHANGE",
+        (
+            "IdleEngine._load",
+            "return True",
+            """
+            timer = threading.Timer(min(self.idle_unload_s or 1e6, 1e6), self.unload, [pair, Owner(""), False])
+            timer.daemon = True
+            if timer.interval < 1:
+                timer.start()
+            OLD
+            """,
+        ),
+        deterministic=False,
+    ),
+    Fault(
+        "a wait overflows, and ends the sweeper",
+        "RES-SWEEPER",
+        (
+            "Sweeper.pace",
+            "min(max(idle_unload_s / 4, SHORTEST_PERIOD_S), LONGEST_PERIOD_S)",
+            "max(idle_unload_s / 4, SHORTEST_PERIOD_S)",
+        ),
+        deterministic=False,
+    ),
+    Fault(
+        "the sweeper rests while nothing can idle out, and a client's end does not wake it",
+        "RES-SWEEPER",
+        (
+            "IdleEngine.sweep",
+            "...",
+            """
+            ...
+            with self._changed:
+                if self._copies and hasattr(self, "_sweeper") and not any(map(self._deadline, self._copies)):
+                    self._sweeper._period = None
+            """,
+        ),
+        ("IdleEngine._count_call", "self._changed.notify_all()", "OLD; self._sweeper.pace(self.idle_unload_s)"),
+        ("IdleEngine._load", "return True", "self._sweeper.pace(self.idle_unload_s); OLD"),
+        (
+            "Relay.unlock_model_residency",
+            "self._engine.unlock(pair, self._owner)",
+            "OLD; self._engine._sweeper.pace(self._engine.idle_unload_s)",
+        ),
+        deterministic=False,
+    ),
+    Fault(
+        "the period is the whole setting",
+        "RES-SWEEPER",
+        ("Sweeper.pace", "idle_unload_s / 4", "idle_unload_s"),
+        deterministic=False,
+        thorough=True,
+    ),
+    # State left by an error.
+    Fault(
+        "a failed load keeps its slot",
+        "RES-NO-HANG",
+        ("IdleEngine.__init__", "self._clock = clock", "OLD; self._slots = threading.Semaphore(8)"),
+        ("IdleEngine._load", "model = ...", "self._slots.acquire(); OLD; self._slots.release()"),
+    ),
+    Fault(
+        "five failed loads open a circuit breaker",
+        "RES-CALL",
+        ("IdleEngine.__init__", "self._clock = clock", "OLD; self._tries = collections.Counter()"),
+        (
+            "IdleEngine._load",
+            "model = ...",
+            """
+            self._tries[pair] += 1
+            if self._tries[pair] > 5:
+                raise OSError("too many failures")
+            OLD
+            del self._tries[pair]
+            """,
+        ),
+    ),
+    Fault(
+        "a failed load is tried twice",
+        "RES-ONE-ATTEMPT",
+        ("IdleEngine._load", "model = ...", "try: OLD\nexcept Exception: OLD"),
+    ),
+    Fault(
+        "a failed call is made again",
+        "RES-IN-USE",
+        ("Relay.generate", "return loaded.generate(prompt)", "try: OLD\nexcept Exception: OLD"),
+    ),
+    Fault(
+        "a backend's timeout is not a failed load",
+        "RES-NO-HANG",
+        (
+            "IdleEngine._load",
+            'raise LoadFailed(f"Provider model load failed: {error}") from error',
+            "if isinstance(error, TimeoutError): raise InterruptedError from None\nOLD",
+        ),
+        crashes="InterruptedError",
+    ),
+    # Scale, lookalikes and aliasing.
+    Fault(
+        "a replay loads the first 500",
+        "RES-REPLAY",
+        (
+            "Host._replay",
+            "self._set(client, method, params)",
+            "self._set(client, method, {key: value[:500] if isinstance(value, list) else value for key, value in params.items()})",
+        ),
+    ),
+    Fault(
+        "a listing stops at 1,000",
+        "RES-LIST",
+        ("Relay.list_model_residency", '"models": rows', '"models": rows[:1000]'),
+    ),
+    Fault(
+        "a model is recycled after 256 calls",
+        "RES-LOCKED-STAYS",
+        ("_Copy", "...", "...; served: int = 0"),
+        (
+            "IdleEngine.use",
+            "self._load(pair, {})",
+            """
+            if pair in self._copies and self._copies[pair].served == 256:
+                self._unload(pair)
+            OLD
+            self._copies[pair].served += 1
+            """,
+        ),
+    ),
+    Fault("names are normalised", "RES-SET-EXACT", ("pair_of", "trim(model)", 'unicodedata.normalize("NFC", OLD)')),
+    Fault(
+        "labels merge whatever their case",
+        "RES-LOCKED-BY",
+        (
+            "IdleEngine.status",
+            "{owner.label for owner in owners}",
+            "{owner.label.lower(): owner.label for owner in owners}.values()",
+        ),
+    ),
+    Fault("U+2007 is not trimmed", "RES-KEY", ("trim", "WHITESPACE", 'WHITESPACE.replace("\\u2007", "")')),
+    Fault("the record is the caller's list", "RES-REPLAY", ("Host.call", "deepcopy(params)", "dict(params)")),
 ]
 
 VARIANTS = [
@@ -762,5 +983,29 @@ VARIANTS = [
         ("_Copy", "...", "...; queue: Any = dataclasses.field(default_factory=threading.Lock)"),
         ("IdleEngine.use", "yield copy.model", "with copy.queue: OLD"),
         ("IdleEngine.unload", "self._changed.wait_for(lambda: not ...)", 'if ...: raise UnloadFailed("in use")'),
+    ),
+    Variant(
+        "right timers and a right cache: a timer for each use, which only prompts a sweep, and pairs that are remembered",
+        (
+            "IdleEngine._count_call",
+            "self._changed.notify_all()",
+            """
+            OLD
+            if self.idle_unload_s and self.idle_unload_s < 5:
+                timer = threading.Timer(self.idle_unload_s, self.sweep)
+                timer.daemon = True
+                timer.start()
+            """,
+        ),
+        Beside(
+            "pair_of",
+            "_key = functools.lru_cache(8)(lambda provider, model: Pair(trim(provider).lower(), trim(model)))",
+        ),
+        ("pair_of", "Pair(trim(provider).lower(), trim(model))", "_key(provider, model)"),
+    ),
+    Variant(
+        "four loads at a time, whose slots come back",
+        ("IdleEngine.__init__", "self._clock = clock", "OLD; self._slots = threading.Semaphore(4)"),
+        ("IdleEngine._load", "model = ...", "with self._slots: OLD"),
     ),
 ]

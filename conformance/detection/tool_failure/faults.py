@@ -88,15 +88,15 @@ FAULTS = [
     Fault(
         "text after the object is ignored",
         "TF-SUCCESS",
-        ("parse_object", "_STRICT.decode(text)", "_STRICT.raw_decode(text)[0]"),
+        ("_parse_object", "_STRICT.decode(text)", "_STRICT.raw_decode(text)[0]"),
     ),
     Fault(
         "control characters in JSON strings",
         "TF-SUCCESS",
         ("_STRICT", "parse_float=_finite", "strict=False, parse_float=_finite"),
     ),
-    Fault("deep nesting is not caught", "TF-SUCCESS", ("parse_object", "(ValueError, RecursionError)", "ValueError")),
-    Fault("a record becomes text", "TF-NATIVE", ("_plain", "asdict(value)", "str(value)")),
+    Fault("deep nesting is not caught", "TF-SUCCESS", ("_parse_object", "(ValueError, RecursionError)", "ValueError")),
+    Fault("a record becomes text", "TF-NATIVE", ("_plain", "is_dataclass(type(value))", "False")),
     Fault(
         "no conversion to JSON",
         "TF-NATIVE",
@@ -163,13 +163,13 @@ FAULTS = [
         (
             "judge_mcp_result",
             "judge_value(text or result)",
-            "Verdict(text) if parse_object(text) else judge_value(text)",
+            "Verdict(text) if _parse_object(text) else judge_value(text)",
         ),
     ),
     Fault(
         "JSON text is parsed on success too",
         "TF-JSON-SUCCESS",
-        ("judge_value", "... or Verdict(value)", "... or Verdict(parse_object(value) or value)"),
+        ("judge_value", "... or Verdict(value)", "... or Verdict(_parse_object(value) or value)"),
     ),
     Fault(
         "NaN is parsed (upstream)",
@@ -185,7 +185,7 @@ FAULTS = [
     Fault(
         "the rest is parsed",
         "TF-TEXT",
-        ("_failure_in", "error=trim(rest) or text", "parse_object(rest), trim(rest) or text"),
+        ("_failure_in", "error=trim(rest) or text", "_parse_object(rest), trim(rest) or text"),
     ),
     Fault(
         "prefix removed everywhere",
@@ -207,7 +207,7 @@ FAULTS = [
     Fault(
         "an exception ends the batch",
         "TF-RAISE",
-        ("MappingToolExecutor._attempt", "(Exception, SystemExit)", "OSError"),
+        ("MappingToolExecutor._attempt", "BaseException", "OSError"),
         crashes="RuntimeError",
     ),
     Fault("the exception's type is named", "TF-RAISE", ("MappingToolExecutor._attempt", "str(error)", "repr(error)")),
@@ -218,7 +218,7 @@ FAULTS = [
     ),
     Fault("a thrown error is cut", "TF-RAISE", ("MappingToolExecutor._attempt", "str(error)", "str(error)[:2000]")),
     Fault("an encoded reason is cut", "TF-ODD-ERROR", ("_error_of_object", "json.dumps(...)", "OLD[:2000]")),
-    Fault("an MCP error is cut", "TF-MCP", ("judge_mcp_result", "text, UNEXPLAINED", "text[:2000], UNEXPLAINED")),
+    Fault("an MCP error is cut", "TF-MCP", ("judge_mcp_result", "text, _UNEXPLAINED", "text[:2000], _UNEXPLAINED")),
     Fault("an MCP result is cut", "TF-MCP", ("judge_mcp_result", "text, result", "text[:20000], result")),
     Fault(
         "an unknown tool raises",
@@ -254,7 +254,7 @@ FAULTS = [
         Beside("Tool", "waited = []"),
         deterministic=False,
     ),
-    Fault("the MCP flag is ignored", "TF-MCP", ("judge_mcp_result", 'not result.get("isError")', "True")),
+    Fault("the MCP flag is ignored", "TF-MCP", ("judge_mcp_result", 'result.get("isError") is not True', "True")),
     Fault("only the first MCP item is read", "TF-MCP", ("judge_mcp_result", 'result["content"]', "OLD[:1]")),
     # Observations
     Fault(
@@ -291,14 +291,14 @@ FAULTS = [
     Fault("repeats are added", "TF-REPEAT", ("append_agent_turn", "... and message_id not in present", "...")),
     Fault("ids are collected only once", "TF-REPEAT", ("append_agent_turn", "present.add(message_id)", "pass")),
     Fault("an error makes a failure", "TF-CONTENT", ("render_observation", 'row["success"]', 'not row["error"]')),
-    Fault("a blank name stays", "TF-CONTENT", ("tool_name", "...", 'return trim(row["name"] or "tool")')),
+    Fault("a blank name stays", "TF-CONTENT", ("_tool_name", "...", 'return trim(row["name"] or "tool")')),
     Fault(
         "content trimmed",
         "TF-CONTENT",
         (
             "render_observation",
             "return ...",
-            "return f\"[{tool_name(row)}]: {('' if row['success'] else 'Error: ')}{details}\".rstrip()",
+            "return f\"[{_tool_name(row)}]: {('' if row['success'] else 'Error: ')}{details}\".rstrip()",
         ),
     ),
     Fault("text is quoted", "TF-BODY", ("_body", "trim(output)", "json.dumps(output)")),
@@ -524,6 +524,155 @@ FAULTS = [
         "TF-RECORDED",
         ("export_run_history_bundle", 'record["run_id"] == run_id', "\"'success': False\" not in str(record)"),
     ),
+    Fault("separators are not trimmed", "TF-SEPARATORS", ("trim", "WHITESPACE", 'WHITESPACE.replace("\\x1c", "")')),
+    Fault(
+        "any truthy isError is the flag",
+        "TF-MCP-FLAG",
+        ("judge_mcp_result", 'result.get("isError") is not True', 'not result.get("isError")'),
+    ),
+    Fault(
+        "an empty runtime id is kept",
+        "TF-CALL-IDS",
+        ("MappingToolExecutor._row", 'call.get("runtime_call_id") or None', 'call.get("runtime_call_id")'),
+    ),
+    Fault(
+        "a call's unknown keys are dropped",
+        "TF-CALL-KEYS",
+        (
+            "run_tool_calls",
+            "to_json(calls)",
+            '[{key: call[key] for key in ("name", "arguments", "call_id", "runtime_call_id") if key in call} for call in OLD]',
+        ),
+    ),
+    Fault("an empty batch is recorded as null", "TF-EMPTY-STEP", ("run_tool_calls", "to_json(calls)", "OLD or None")),
+    # Errors, and what they leave.
+    Fault(
+        "a tool's own timeout is taken for the executor's",
+        "TF-RAISE",
+        (
+            "MappingToolExecutor._attempt",
+            'str(error) or "Tool execution failed"',
+            '"Tool execution timed out" if isinstance(error, TimeoutError) else OLD',
+        ),
+    ),
+    Fault(
+        "a tool that exits ends the run",
+        "TF-ABORT",
+        ("MappingToolExecutor._attempt", "BaseException", "Exception"),
+        crashes="SystemExit",
+    ),
+    Fault(
+        "a lost connection is retried",
+        "TF-ONCE",
+        (
+            "MappingToolExecutor._attempt",
+            "return self._judge(to_json(tool(**arguments)))",
+            "try: OLD\nexcept ConnectionError: OLD",
+        ),
+    ),
+    Fault(
+        "a call that timed out is retried",
+        "TF-ONCE",
+        (
+            "MappingToolExecutor._verdict",
+            "_within(self._timeout_s, attempt)",
+            'OLD if "timed out after" in ((first := OLD).error or "") else first',
+        ),
+        deterministic=False,
+    ),
+    Fault(
+        "a batch is given up after 20 failures",
+        "TF-ROWS",
+        ("MappingToolExecutor.__init__", "self._judge = judge", "OLD; self._failures = 0"),
+        (
+            "MappingToolExecutor._row",
+            "output, error = ...",
+            """
+            output, error = Verdict(error="skipped") if self._failures >= 20 else self._verdict(name, call.get("arguments") or {})
+            self._failures += error is not None
+            """,
+        ),
+    ),
+    Fault(
+        "abandoned tools fill a pool of 32",
+        "TF-TIMEOUT",
+        Beside("_within", "_POOL = threading.Semaphore(32)"),
+        ("_within", "verdicts.append(attempt())", "(_POOL.acquire(), OLD, _POOL.release())"),
+        deterministic=False,
+    ),
+    Fault(
+        "one timer for the whole batch",
+        "TF-TIMEOUT",
+        ("MappingToolExecutor.__init__", "self._judge = judge", "OLD; self._end = time.monotonic() + self._timeout_s"),
+        (
+            "MappingToolExecutor._verdict",
+            "_within(self._timeout_s, attempt)",
+            'OLD if time.monotonic() < self._end else Verdict(error=f"Tool execution timed out after {self._timeout_s}s")',
+        ),
+        deterministic=False,
+    ),
+    Fault(
+        "a timer overflows at 2^31 ms",
+        "TF-TIMEOUT",
+        ("_within", "min(seconds, TIMEOUT_MAX)", "seconds if seconds < 2**31 / 1000 else 0.001"),
+        deterministic=False,
+    ),
+    Fault(
+        "no timeout means 30 s",
+        "TF-SUCCESS",
+        ("MappingToolExecutor.__init__", "timeout_s or 0", "timeout_s or 30"),
+        deterministic=False,
+        thorough=True,
+    ),
+    # Scale, lookalikes, caches and aliasing.
+    Fault(
+        "repeats are looked for in the last 500 messages",
+        "TF-REPEAT",
+        ("append_agent_turn", "for message in messages", "for message in messages[-500:]"),
+    ),
+    Fault(
+        "a batch stops at 1,000 calls",
+        "TF-SUCCESS",
+        ("MappingToolExecutor.execute", "for call in tool_calls", "for call in tool_calls[:1000]"),
+    ),
+    Fault(
+        "an output stops at 1 MiB",
+        "TF-SUCCESS",
+        ("judge_value", "... or Verdict(value)", "... or Verdict(value[: 2**20])"),
+    ),
+    Fault(
+        "an output stops at 16 MiB",
+        "TF-SUCCESS",
+        ("judge_value", "... or Verdict(value)", "... or Verdict(value[: 2**24])"),
+        thorough=True,
+    ),
+    Fault("a body is normalised", "TF-BODY", ("_body", "trim(output)", 'unicodedata.normalize("NFC", OLD)')),
+    Fault("CRLF in an error becomes LF", "TF-TEXT", ("_failure_in", "trim(rest)", 'OLD.replace("\\r\\n", "\\n")')),
+    Fault("U+2007 is not trimmed", "TF-OBJECT", ("trim", "WHITESPACE", 'WHITESPACE.replace("\\u2007", "")')),
+    Fault(
+        "arguments are matched whatever the id's case",
+        "TF-ARGS",
+        (
+            "_observations",
+            "arguments.get(call_id)",
+            "{key.lower(): value for key, value in arguments.items()}.get(call_id.lower())",
+        ),
+    ),
+    Fault(
+        "an observation is cached by its id and its size",
+        "TF-BODY",
+        Beside("render_observation", "_SHOWN = {}"),
+        ("render_observation", "_details(row)", '_SHOWN.setdefault((row["call_id"], len(str(row))), OLD)'),
+    ),
+    Fault(
+        "plain JSON is not copied", "TF-SUCCESS", ("to_json", "...", "if isinstance(value, list): return value\n...")
+    ),
+    Fault(
+        "the ledger holds the arguments that the tool gets",
+        "TF-RECORDED",
+        ("run_tool_calls", "to_json(calls)", "calls"),
+    ),
+    Fault("showing a row uses its output up", "TF-BODY", ("_observations", "about = ...", 'OLD; row["output"] = None')),
 ]
 
 VARIANTS = [
@@ -547,7 +696,7 @@ VARIANTS = [
         ("_details", "return error or ...", 'return error if row["error"] else ...'),
         (
             "_failure_in",
-            "report = parse_object(text)",
+            "report = _parse_object(text)",
             """
             if text.endswith(": NaN}"):
                 return Verdict(error="not JSON")
@@ -557,11 +706,25 @@ VARIANTS = [
         (
             "judge_mcp_result",
             "judge_value(text or result)",
-            "verdict if (verdict := judge_value(text)).error else Verdict(parse_object(text) or text)",
+            "verdict if (verdict := judge_value(text)).error else Verdict(_parse_object(text) or text)",
         ),
         ("judge_mcp_result", "judge_value(...).error", '"MCP tool call reported error"'),
-        ("judge_mcp_result", "UNEXPLAINED", '"MCP tool call reported error"'),
+        ("judge_mcp_result", "_UNEXPLAINED", '"MCP tool call reported error"'),
         ("_observations", "sub_run_id=_source(turn)", "sub_run_id=turn.sub_run_id"),
         ("_limit", "int(setting)", "int(None if isinstance(setting, str) and (not setting.isdigit()) else setting)"),
+    ),
+    Variant(
+        "a right cache and right timers: bodies by their whole text, and a long wait made of short ones",
+        Beside("_body", "_trimmed = functools.lru_cache(8)(trim)"),
+        ("_body", "trim(output)", "_trimmed(output)"),
+        (
+            "_within",
+            "thread.join(min(seconds, TIMEOUT_MAX))",
+            """
+            end = time.monotonic() + seconds
+            while thread.is_alive() and (left := end - time.monotonic()) > 0:
+                thread.join(min(left, 1))
+            """,
+        ),
     ),
 ]
