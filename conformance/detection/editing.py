@@ -92,7 +92,7 @@ class _Draft:
             holder.value = holder.value.replace(edit.old, edit.new)
         else:
             _, old, new = edit
-            _only(syntax.find(old, new, scope, definition), f"`{old}` (to become `{new}`)", name, module).replace()
+            _only(syntax.find(old, new, scope, definition), f"`{' '.join(old.split())}`", name, module).replace()
 
     def finish(self, module: str) -> str:
         """The module's text, with an import for each name that the edits brought in."""

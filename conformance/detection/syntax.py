@@ -13,7 +13,7 @@ _READINGS = {
     "items": ("_({}\n)", lambda statement: statement.value.args),
     "entries": ("{{_: _, {}\n}}", lambda statement: statement.value.keys[1:]),
     "handlers": ("try: _\n{}", lambda statement: statement.handlers),
-    "loops": ("[_ {}\n]", lambda statement: statement.value.generators),
+    "loops": ("[_ {}\n]", lambda statement: getattr(statement.value, "generators", [])),
 }
 _IGNORED = {"ctx", "kind", "annotation", "returns"}
 
@@ -89,7 +89,7 @@ def find(old: str, new: str, scope: ast.AST, definition: ast.stmt) -> list[Match
             pattern, replacement = _read(old, reading), _read(new, reading)
         except SyntaxError:
             continue
-        if not pattern:  # A lone string, read as a docstring.
+        if not pattern or (new and not replacement):  # It parses, but as something else.
             continue
         found = [Match(*place, replacement) for place in _places(pattern, definition, reading)]
         if (skipped := _match_all(pattern, [definition])) is not None:
