@@ -17,7 +17,7 @@ FAULTS = [
         "AV-ENVELOPE",
         ("check_envelope", "call, _ROOT", "{k: call[k] for k in call if k in _ROOT}, _ROOT"),
     ),
-    Fault("a null summarize passes", "AV-ENVELOPE", ("_ROOT", "value, bool", "value, bool | None")),
+    Fault("a null summarize passes", "AV-ENVELOPE", ("_ROOT", "bool", "bool | None")),
     Fault(
         "a missing input is empty",
         "AV-ENVELOPE",
@@ -35,21 +35,11 @@ FAULTS = [
         ("handle", "check_envelope(call)", 'call = {"reasoning": "", **call}; OLD'),
     ),
     Fault(
-        "confirm goes by truthiness (upstream)",
-        "AV-TYPES",
-        ("_INPUTS", '"confirm": lambda value: isinstance(value, bool | None)', '"confirm": _judged_later'),
+        "confirm goes by truthiness (upstream)", "AV-TYPES", ("_SPAWN", '"confirm": bool | None', '"confirm": object')
     ),
-    Fault(
-        "0 and 1 pass for booleans",
-        "AV-TYPES",
-        (
-            "_INPUTS",
-            '"dry_run": lambda value: isinstance(value, bool | None)',
-            '"dry_run": lambda value: value in (None, True, False)',
-        ),
-    ),
-    Fault("any comment passes (upstream)", "AV-TYPES", ("_INPUTS", "value is None", "not isinstance(value, str)")),
-    Fault("a lone surrogate passes", "AV-SURROGATE", ("_ROOT", "is_unicode", "lambda value: isinstance(value, str)")),
+    Fault("0 and 1 pass for booleans", "AV-TYPES", ("_SPAWN", '"dry_run": bool | None', '"dry_run": int | None')),
+    Fault("any comment passes (upstream)", "AV-TYPES", ("_SPAWN", "str | None", "object")),
+    Fault("a lone surrogate passes", "AV-SURROGATE", ("_TEXTS", "...", '("comment",)')),
     Fault(
         "the rules action is still there (upstream)",
         "AV-NO-RULES",
@@ -74,12 +64,12 @@ FAULTS = [
         ("show_settings", "except Exception: ...", "except Exception as problem: ..."),
         ("show_settings", '"the settings cannot be read"', "repr(problem)"),
     ),
-    Fault("rows are not checked", "AV-SETTINGS-UNAVAILABLE", ("show_settings", "_checked(row)", "row")),
+    Fault("rows are not checked", "AV-SETTINGS-UNAVAILABLE", ("show_settings", "msgspec.convert(...)", "")),
     # Validation
     Fault(
         "a call's input changes the defaults",
         "AV-DEFAULTS",
-        ("_request", 'if "name" not in values: ...', 'DEFAULTS["comment"] = values["comment"]; OLD'),
+        ("_request", 'if "name" not in values: ...', 'policy.DEFAULTS["comment"] = values["comment"]; OLD'),
     ),
     Fault("a null type is refused", "AV-DEFAULTS", ("_request", "value is not None", 'OLD or key == "type"')),
     Fault(
@@ -139,20 +129,15 @@ FAULTS = [
         "AV-TRIM",
         ("trim", "WHITESPACE", r'WHITESPACE.replace("\x1c\x1d\x1e\x1f", "").replace("\x85", "\ufeff")'),
     ),
+    Fault("Go's trim", "AV-TRIM-SEPARATORS", ("trim", "WHITESPACE", r'WHITESPACE.replace("\x1c\x1d\x1e\x1f", "")')),
     Fault(
-        "a plain prefix is a placeholder",
+        "a placeholder counts anywhere",
         "AV-PLACEHOLDER",
-        ("mission_problem", "first_word in PLACEHOLDERS", "first_word.startswith(PLACEHOLDERS)"),
+        ("mission_problem", "first_word in PLACEHOLDERS", "set(mission.lower().split()) & set(PLACEHOLDERS)"),
     ),
+    Fault("a capital hides a placeholder", "AV-PLACEHOLDER", ("mission_problem", "...[0].lower()", "...[0]")),
     Fault(
-        "any whitespace ends the placeholder",
-        "AV-PLACEHOLDER",
-        ("mission_problem", 'mission.partition(" ")', "mission.split()"),
-    ),
-    Fault(
-        "only ASCII is lower-cased",
-        "AV-PLACEHOLDER",
-        ("mission_problem", "...[0].lower", "...[0].encode().lower().decode"),
+        "only ASCII is lower-cased", "AV-KELVIN", ("mission_problem", "...[0].lower", "...[0].encode().lower().decode")
     ),
     Fault(
         "confirm does not waive an empty mission", "AV-CONFIRM", ("_gate", "request.confirm", "OLD and request.mission")
@@ -192,21 +177,24 @@ FAULTS = [
     Fault("a heartbeat is live for 5 s", "AV-ACTIVE", ("LIVE_SECONDS", "...", "5.0"), deterministic=False),
     Fault(
         "a parent with no manifest is not noticed (upstream)",
-        "AV-PARENT",
-        ("child_init", "not isinstance(...)", "False"),
+        "AV-PARENT-SHAPE",
+        ("child_init", "raise ...", 'inherited["manifest"] = {}'),
     ),
     Fault(
         "broken psyche settings are passed over",
         "AV-PARENT",
-        (
-            "_read",
-            "raise ... from None",
-            """
-            if path.name != INIT_FILE:
-                return None
-            OLD
-            """,
-        ),
+        ("child_psyche", "FileNotFoundError", "OSError, ValueError"),
+    ),
+    Fault("a link to nowhere is taken for no file", "AV-READ-ERRORS", ("read_document", "path.is_symlink()", "False")),
+    Fault(
+        "an unreadable heartbeat is a dead one (upstream)",
+        "AV-READ-ERRORS",
+        ("_NO_SIGN_OF_LIFE", "...", "(OSError, ValueError)"),
+    ),
+    Fault(
+        "an unreadable ledger is an empty one (upstream)",
+        "AV-READ-ERRORS",
+        ("live_address", "jsonl.newest_first(...)", "OLD if os.path.exists(parent / LEDGER_FILE) else ()"),
     ),
     Fault(
         "a byte order mark is an error",
@@ -221,7 +209,7 @@ FAULTS = [
     Fault(
         "only refusals are recorded",
         "AV-ADMISSION",
-        ("_admitted", "ledger.record(...)", 'admission.state == "granted" or OLD'),
+        ("_admitted", "record(...)", 'admission.state == "granted" or OLD'),
     ),
     Fault(
         "every child is marked as derived", "AV-DERIVED", ("spawn", "_admitted(...).child_endpoint", "_admitted(...)")
@@ -237,14 +225,14 @@ FAULTS = [
     Fault(
         "an empty directory is reused",
         "AV-EXISTS",
-        ("_claim", "child.mkdir()", "child.mkdir(exist_ok=child.is_dir() and (not any(child.iterdir())))"),
+        ("_claim", "child.mkdir(0o700)", "child.mkdir(exist_ok=child.is_dir() and (not any(child.iterdir())))"),
     ),
     Fault(
         "check, then create (upstream)",
         "AV-RACE",
         (
             "_claim",
-            "child.mkdir()",
+            "child.mkdir(0o700)",
             """
             if os.path.lexists(child):
                 raise FileExistsError
@@ -259,7 +247,7 @@ FAULTS = [
         "AV-RACE",
         (
             "_claim",
-            "child.mkdir()",
+            "child.mkdir(0o700)",
             """
             with globals().setdefault("lock", threading.Lock()):
                 if os.path.lexists(child):
@@ -295,36 +283,25 @@ FAULTS = [
         "AV-SPAWN",
         ("spawn", "parent.parent", "OLD if request.dry_run else parent"),
     ),
-    Fault("every child is deep", "AV-SHALLOW", ("_furnish", "request.type == DEEP", "True")),
+    Fault("every child is deep", "AV-SHALLOW", ("spawn", "request.type == policy.DEEP", "True")),
     Fault("exports are forgotten", "AV-DEEP", ("PAYLOAD", '"knowledge", "exports"', '"knowledge"')),
     Fault("hidden files are skipped", "AV-DEEP", ("copy_payload", "source.iterdir()", 'source.glob("[!.]*")')),
     Fault(
         "links are skipped",
         "AV-DEEP",
-        (
-            "copy_payload",
-            """
-            if source.is_file(): ...
-            else: ...
-            """,
-            """
-            if (home / entry).is_symlink():
-                return
-            OLD
-            """,
-        ),
+        ("copy_payload", "entry == Path(BRIEF_FILE)", "OLD or (home / entry).is_symlink()"),
     ),
-    Fault("hard links", "AV-DEEP", ("copy_payload", "shutil.copy", "os.link")),
+    Fault("hard links", "AV-DEEP", ("copy_payload", "shutil.copyfile", "os.link")),
     Fault(
         "everything but a list is copied",
         "AV-DEEP-ONLY",
         (
             "copy_payload",
-            "for name in PAYLOAD: ...",
-            'for name in set(os.listdir(home)) - {"history", "mailbox", "delegates", "logs", "settings", ".agent.json", ".agent.heartbeat"}: ...',
+            "path.name in PAYLOAD",
+            'path.name not in ("history", "mailbox", "delegates", "logs", "settings", "init.json") and not path.name.startswith(".agent")',
         ),
     ),
-    Fault("the brief is copied (upstream)", "AV-BRIEF", ("copy_payload", "entry == Path(BRIEF_FILE)", "")),
+    Fault("the brief is copied (upstream)", "AV-BRIEF", ("copy_payload", "entry == Path(BRIEF_FILE)", "False")),
     Fault(
         "every brief.md is skipped",
         "AV-BRIEF",
@@ -336,15 +313,66 @@ FAULTS = [
         ("copy_payload", "not source.is_relative_to(home)", ""),
     ),
     Fault("circles are followed", "AV-DEEP-LINKS", ("copy_payload", "source in ancestors", "")),
-    Fault("modes are lost", "AV-DEEP-MODES", ("copy_payload", "shutil.copy", "shutil.copyfile")),
+    Fault("modes are lost", "AV-DEEP-MODES", ("copy_payload", "share_like(...)", "")),
+    Fault("what is left out is not told", "AV-DEEP-TOLD", ("copy_payload", "yield str(entry)", "")),
+    Fault(
+        "a part that leads nowhere counts as absent (upstream)",
+        "AV-DEEP-TOLD",
+        ("copy_payload", "path.name in PAYLOAD", "OLD and path.exists()"),
+    ),
+    Fault(
+        "errors in the copy are passed over",
+        "AV-DEEP-TOLD",
+        (
+            "copy_payload",
+            "shutil.copyfile(source, child / entry)",
+            """
+            try:
+                OLD
+            except OSError:
+                return
+            """,
+        ),
+    ),
+    Fault(
+        "the directory is open to all (upstream)",
+        "AV-PRIVATE",
+        ("_write_files", "share_like(...)", "child.chmod(0o755)"),
+    ),
+    Fault(
+        "init.json is open to all (upstream)",
+        "AV-PRIVATE",
+        ("_write_files", "share_like(...)", "OLD; (child / INIT_FILE).chmod(0o644)"),
+    ),
+    Fault(
+        "the prompt is open to all (upstream)",
+        "AV-PRIVATE",
+        ("_write_files", "share_like(...)", "OLD; (child / PROMPT_FILE).chmod(0o644)"),
+    ),
+    Fault("the ledger is open to all (upstream)", "AV-PRIVATE", ("record", "keep_private(...)", "path.chmod(0o644)")),
+    Fault(
+        "the psyche takes the mode of init.json", "AV-PRIVATE", ("_write_files", "parent / model", "parent / INIT_FILE")
+    ),
+    Fault("a closed folder on the way is overlooked", "AV-PRIVATE", ("share_like", "any(...)", "False")),
+    Fault(
+        "folders are closed only once they are full",
+        "AV-PRIVATE",
+        ("_claim", "child.mkdir(0o700)", "OLD; child.chmod(0o755)"),
+        deterministic=False,
+    ),
+    Fault(
+        "numbers pass through a double",
+        "AV-INIT-KEPT",
+        (
+            "child_init",
+            "read_document(parent / INIT_FILE)",
+            "json.loads((parent / INIT_FILE).read_bytes(), parse_int=lambda text: int(float(text)))",
+        ),
+    ),
     Fault(
         "the payload is moved",
         "AV-PARENT-KEPT",
-        (
-            "copy_payload",
-            "shutil.copy(...)",
-            'shutil.move(...) if entry.name == "combo.json" else shutil.copy(source, child / entry)',
-        ),
+        ("copy_payload", "share_like(...)", 'OLD; entry.name == "combo.json" and source.unlink()'),
     ),
     Fault("admin is inherited", "AV-INIT-RESET", ("child_init", '"admin": {}', "")),
     Fault("admin is null", "AV-INIT-RESET", ("child_init", '"admin": {}', '"admin": None')),
@@ -376,7 +404,7 @@ FAULTS = [
     Fault(
         "an empty default drops the model",
         "AV-PRESET",
-        ("_use_default_preset", 'preset.get("default")', '"default" in preset'),
+        ("_use_default_preset", 'isinstance(preset.get("default"), str) and ...', '"default" in preset'),
     ),
     Fault(
         "no comment means the parent's",
@@ -392,39 +420,35 @@ FAULTS = [
     Fault(
         "the prompt's mission is not trimmed",
         "AV-PROMPT",
-        ("_furnish", "trim(...).encode", r'f"{notice}\n\n{request.reasoning}".encode'),
+        ("spawn", "trim(...)", r'f"{notice}\n\n{request.reasoning}"'),
     ),
-    Fault("the notice names the child", "AV-PROMPT", ("_furnish", "parent.name", "child.name")),
-    Fault("the prompt's mission is cut", "AV-PROMPT", ("_furnish", "request.mission", "OLD[:4000]")),
-    Fault("the comment is cut", "AV-COMMENT", ("spawn", "request.comment", "OLD[:4000]")),
+    Fault("the notice names the child", "AV-PROMPT", ("spawn", "parent.name", "child.name")),
+    Fault("the prompt's mission is cut", "AV-PROMPT", ("spawn", "request.mission", "OLD[:4000]")),
+    Fault("the comment is cut", "AV-COMMENT", ("_inherited", "request.comment", "OLD[:4000]")),
     Fault(
         "one buffer of each file is copied",
         "AV-DEEP",
         (
             "copy_payload",
-            "shutil.copy(source, child / entry)",
+            "shutil.copyfile(source, child / entry)",
             "OLD; os.truncate(child / entry, min(source.stat().st_size, 2 ** 20))",
         ),
     ),
     Fault(
         "a depth limit stands in for finding circles",
         "AV-DEEP",
-        ("copy_payload", "if ...: return", "if ... or len(ancestors) > 32: return"),
+        ("copy_payload", "entry == Path(BRIEF_FILE)", "OLD or len(ancestors) > 32"),
     ),
     # The launch
-    Fault("the row's mission is trimmed", "AV-LEDGER", ("_start", "request.reasoning", "request.mission")),
+    Fault("the row's mission is trimmed", "AV-LEDGER", ("_watch_boot", "request.reasoning", "request.mission")),
     Fault(
         "the row's working_dir is a path",
         "AV-LEDGER",
-        ("_start", '"working_dir": child.name', '"working_dir": str(child)'),
+        ("_watch_boot", '"working_dir": child.name', '"working_dir": str(child)'),
     ),
     Fault("ts is in milliseconds", "AV-LEDGER", ("record", "time.time()", "OLD * 1000")),
-    Fault("a failed boot has no row", "AV-LEDGER", ("_start", "ledger.record(...)", "outcome.error or OLD")),
-    Fault(
-        "a row is glued to a torn tail (upstream)",
-        "AV-LEDGER-APPEND",
-        ("append", r'b"\n" + line if torn else line', "line"),
-    ),
+    Fault("a failed boot has no row", "AV-LEDGER", ("_watch_boot", "record(...)", "outcome.error or OLD")),
+    Fault("a row is glued to a torn tail (upstream)", "AV-LEDGER-APPEND", ("append", r'b"\n" + line', "line")),
     Fault(
         "the ledger is read and written back",
         "AV-LEDGER-APPEND",
@@ -442,20 +466,25 @@ FAULTS = [
     ),
     Fault(
         "a line that is no object throws (upstream)",
-        "AV-LEDGER-READ",
+        "AV-LEDGER-JUNK",
+        ("live_address", "msgspec.json.Decoder(_Launch)", "msgspec.json.Decoder()"),
         (
-            "_LAUNCHES",
-            "...",
-            'type("Decoder", (), {"decode": lambda _, line: _Launch(*map(msgspec.json.decode(line).get, ("name", "working_dir")))})()',
+            "live_address",
+            "if ...: return launch.working_dir",
+            """
+            launch = _Launch(launch.get("name"), launch.get("working_dir"))
+            OLD
+            """,
         ),
+        ("handle", 'f"the spawn failed: {problem}"', '"the spawn failed"'),
     ),
     Fault(
         "rows are split at U+2028 (upstream)",
         "AV-LEDGER-READ",
         (
-            "_LAUNCHES",
-            "...",
-            r'type("Decoder", (), {"decode": lambda _, line: msgspec.json.decode(line.split("\u2028".encode())[0], type=_Launch)})()',
+            "live_address",
+            "msgspec.json.Decoder(_Launch)",
+            r'types.SimpleNamespace(decode=lambda line: OLD.decode(line.split("\u2028".encode())[0]))',
         ),
     ),
     Fault(
@@ -471,19 +500,19 @@ FAULTS = [
     Fault(
         "stdin is a pipe",
         "AV-DETACHED",
-        ("launch", "stdin=subprocess.DEVNULL", "stdin=subprocess.PIPE"),
+        ("launch", "stdin=null", "stdin=subprocess.PIPE"),
         deterministic=False,
     ),
     Fault(
         "children are ended at exit",
         "AV-DETACHED",
-        ("_start", "boot.release(process)", "OLD; atexit.register(process.kill)"),
+        ("spawn", "threading.Thread(...).start()", "OLD; atexit.register(process.kill)"),
         deterministic=False,
     ),
     Fault(
         "the child is ended after its boot",
         "AV-DETACHED",
-        ("_start", "boot.release(process)", "process.kill(); process.wait()"),
+        ("spawn", "threading.Thread(...).start()", "process.kill(); process.wait()"),
         deterministic=False,
     ),
     Fault(
@@ -550,33 +579,54 @@ FAULTS = [
     Fault(
         "a failed boot's files are removed",
         "AV-EVIDENCE",
-        ("_start", 'row["boot_error"] = outcome.error', "(child / INIT_FILE).unlink(); OLD"),
+        ("_watch_boot", 'row["boot_error"] = outcome.error', "(child / INIT_FILE).unlink(); OLD"),
     ),
+    Fault(
+        "a failed launch takes the name in silence",
+        "AV-LEFT-BEHIND",
+        ("spawn", "shutil.rmtree(...)", ""),
+        ("spawn", "os.path.lexists(child)", "False"),
+    ),
+    Fault("a child with no row is not told of", "AV-LEFT-BEHIND", ("spawn", "OSError", "MemoryError")),
     Fault(
         "errors of the disk are thrown (upstream)",
         "AV-RESULT",
         ("handle", "Exception", "ValueError"),
-        crashes="FileNotFoundError",
+        crashes="NotADirectoryError",
     ),
-    Fault("the ledger's mission is cut", "AV-LEDGER", ("_start", "request.reasoning", "OLD[:4000]")),
+    Fault("the ledger's mission is cut", "AV-LEDGER", ("_watch_boot", "request.reasoning", "OLD[:4000]")),
 ]
 
 VARIANTS = [
     Variant(
         "a typed envelope, other prose, compact files, no empty members",
-        ("_INPUTS", '"name": _judged_later', '"name": lambda value: isinstance(value, str | None)'),
-        ("_INPUTS", "_judged_later", "lambda value: isinstance(value, str | None)"),
-        ("write_document", "msgspec.json.format(...)", r'json.dumps(document, sort_keys=True).encode() + b"\n"'),
+        ("_SPAWN", '"name": object, "type": object', '"name": str | None, "type": str | None'),
+        ("_write_files", "msgspec.json.format(...)", r'msgspec.json.encode(document, order="sorted") + b"\n"'),
         ("child_psyche", '"comment": comment', '"comment": comment or None'),
         ("child_init", 'init["pad"] = ""', 'init.pop("pad", None)'),
         ("child_init", 'init["lingtai"] = ""', 'init |= {"lingtai": "", "venv_path": "/opt/runtime"}'),
-        ("_furnish", "notice = ...", r'notice = f"[{parent.name}]\n\n{parent_name} 的他我"'),
+        ("spawn", "notice = ...", r'notice = f"[{parent.name}]\n\n{host.parent_name} 的他我"'),
         (
             "observe",
             'f"it exited with code {process.returncode}. {_tail(...)}"',
             r'f"status={process.returncode}\n{_tail(...)}"',
         ),
         ("record", "time.time()", "int(OLD)"),
+    ),
+    Variant(
+        "a literal reading of the manual; a child that is always closed, and is kept when its launch fails",
+        ("mission_problem", "first_word in PLACEHOLDERS", "first_word.startswith(PLACEHOLDERS)"),
+        (
+            "check_envelope",
+            '_check_members(call["input"], ...)',
+            """
+            OLD
+            if len(call["input"]) < len(_INPUTS[action]):
+                raise _invalid("all keys are required")
+            """,
+        ),
+        ("_write_files", "share_like(...)", ""),
+        ("spawn", "shutil.rmtree(...)", ""),
     ),
     Variant(
         "a launcher that sleeps between looks, and starts the child through a shell in its own directory",

@@ -1,7 +1,5 @@
 from ..patches import Fault, Text, Variant
 
-STORE = "blocks/store.py"
-
 # Python's sqlite3 then begins the transaction at the first statement that writes.
 _LATE_LOCK = ("VersionStore.transaction", 'connection.execute("BEGIN IMMEDIATE")', "")
 _NULLS_DISTINCT = Text("SCHEMA", "ifnull(customer_id, 0), ifnull(user_id, 0)", "customer_id, user_id")
@@ -12,7 +10,7 @@ _CONFLICTS = (
     try:
         OLD
     except (sqlite3.IntegrityError, sqlite3.OperationalError):
-        raise __import__("entitykit_ref.blocks").blocks.BlockRefused("conflict", "lost") from None
+        raise BlockRefused("conflict", "lost") from None
     """,
 )
 # The way to a database server and back.
@@ -50,7 +48,7 @@ FAULTS = [
     Fault(
         "an empty rationale becomes null",
         "BL-CONTENT",
-        ("Lifecycle.propose", "rationale=rationale", "rationale=rationale or None"),
+        ("Lifecycle.propose", '"rationale": rationale', '"rationale": rationale or None'),
     ),
     Fault(
         "empty content is refused",
@@ -65,15 +63,19 @@ FAULTS = [
     Fault(
         "the rationale is cut at 64 KiB",
         "BL-CONTENT",
-        ("Lifecycle.propose", "rationale=rationale", "rationale=rationale and rationale[:65535]"),
+        ("Lifecycle.propose", '"rationale": rationale', '"rationale": rationale and rationale[:65535]'),
     ),
     Fault("U+0000 is stored", "BL-TEXT", ("check_text", r'... or "\x00" in text', "...")),
-    Fault("the rationale is not checked", "BL-TEXT", ("Lifecycle.propose", "check_text(rationale)", "pass")),
+    Fault(
+        "the rationale is not checked",
+        "BL-TEXT",
+        ("Lifecycle.propose", 'check_text("" if rationale is None else rationale)', ""),
+    ),
     Fault(
         "keys are folded",
         "BL-KEYS",
         ("check_key", "block_key not in TIERS", "block_key.lower().strip() not in TIERS"),
-        ("needs_consent", "TIERS[block_key]", "TIERS[block_key.lower().strip()]"),
+        ("Lifecycle.propose", "TIERS[block_key]", "TIERS[block_key.lower().strip()]"),
     ),
     Fault("a seed takes any key", "BL-KEYS", ("Lifecycle.seed_active", "check_key(block_key)", "")),
     Fault("null is compared with =", "BL-SCOPE", Text("_HOLDER", "IS ? AND ", "= ? AND ")),
@@ -146,7 +148,11 @@ FAULTS = [
     Fault(
         "a tier-1 seed waits for consent",
         "BL-SEED",
-        ("Lifecycle.seed_active", 'content, "active"', 'content, "proposed" if needs_consent(block_key) else "active"'),
+        (
+            "Lifecycle.seed_active",
+            'content, "active"',
+            'content, "proposed" if TIERS[block_key] == CONSENT_TIER else "active"',
+        ),
     ),
     Fault(
         "any version stops a seed",
@@ -165,7 +171,7 @@ FAULTS = [
     Fault(
         "a first version needs no consent",
         "BL-PROPOSE",
-        ("Lifecycle.propose", "needs_consent(block_key)", "active and OLD"),
+        ("Lifecycle.propose", "TIERS[block_key] == CONSENT_TIER", "active and OLD"),
     ),
     Fault(
         "the parent is the newest version",
@@ -185,16 +191,12 @@ FAULTS = [
     Fault(
         "the user is recorded as consenting to tier 2",
         "BL-APPLY",
-        (
-            "Lifecycle.propose",
-            "rationale=rationale",
-            'OLD, consenter_user_id=holder.user_id if status == "active" else None',
-        ),
+        ("Lifecycle.propose", '"active", **credits', "OLD, consenter_user_id=holder.user_id"),
     ),
     Fault(
         "no dedup in tier 1",
         "BL-DEDUP",
-        ("Lifecycle.propose", "active and active.content == content", "OLD and (not needs_consent(block_key))"),
+        ("Lifecycle.propose", "active and active.content == content", "OLD and (TIERS[block_key] != CONSENT_TIER)"),
     ),
     Fault(
         "dedup compares the rationale too",
@@ -347,6 +349,19 @@ FAULTS = [
     Fault(
         "a veto undoes what had consent", "BL-VETO-ONLY", ("Lifecycle.veto", "vetoed.consenter_user_id is not None", "")
     ),
+    Fault(
+        "a veto rejects a proposal (upstream)",
+        "BL-VETO-PENDING",
+        (
+            "Lifecycle.veto",
+            "vetoed = ...",
+            """
+            OLD
+            if vetoed and vetoed.status == "proposed":
+                return change.move(vetoed, "rejected")
+            """,
+        ),
+    ),
     # Who may write
     Fault(
         "the proposer is authorised, not the caller",
@@ -404,31 +419,35 @@ FAULTS = [
     Fault(
         "applied comes before consented",
         "BL-EVENTS",
-        ("Lifecycle.consent", "[..., events.applied(version)]", "[events.applied(version), ...]"),
+        ("Lifecycle.consent", "return version", "change.events.reverse(); OLD"),
     ),
     Fault(
         "a rollback is announced as applied too",
         "BL-EVENTS",
-        ("_restore", "return copy", "change.events.append(events.applied(copy)); OLD"),
+        ("_restore", "return copy", "change.announce('identity_applied', copy, auto_applied=True); OLD"),
     ),
-    Fault("restored names the target twice", "BL-EVENTS", ("restored", "_about(version, ...)", "_about(target, ...)")),
-    Fault("a null user is sent as text", "BL-EVENTS", ("_about", "version.user_id", "str(OLD)")),
+    Fault(
+        "restored names the target twice",
+        "BL-EVENTS",
+        ("_restore", '"identity_restored", copy', '"identity_restored", target'),
+    ),
+    Fault("a null user is sent as text", "BL-EVENTS", ("Change.announce", "getattr(version, field)", "str(OLD)")),
     Fault(
         "the preview counts UTF-16 units",
         "BL-PREVIEW",
-        ("proposed", "...[:PREVIEW_LENGTH]", '(...).encode("utf-16-le")[:240].decode("utf-16-le", "ignore")'),
+        ("Lifecycle.propose", "...[:PREVIEW_LENGTH]", '(...).encode("utf-16-le")[:240].decode("utf-16-le", "ignore")'),
     ),
     Fault(
         "the preview of null is null",
         "BL-PREVIEW",
         (
-            "proposed",
-            '(version.rationale or "")[:PREVIEW_LENGTH]',
-            "version.rationale and version.rationale[:PREVIEW_LENGTH]",
+            "Lifecycle.propose",
+            '(rationale or "")[:PREVIEW_LENGTH]',
+            "rationale and rationale[:PREVIEW_LENGTH]",
         ),
     ),
     Fault(
-        "consented names the scope's user", "BL-EVENT-CONSENTER", ("consented", "user_id=version.consenter_user_id", "")
+        "consented names the scope's user", "BL-EVENT-CONSENTER", ("Lifecycle.consent", "user_id=consenter_user_id", "")
     ),
     Fault(
         "a dedup is announced",
@@ -436,13 +455,17 @@ FAULTS = [
         (
             "Lifecycle.propose",
             "return Proposal(active, is_new=False)",
-            "change.events.append(events.applied(active)); OLD",
+            "change.announce('identity_applied', active, auto_applied=True); OLD",
         ),
     ),
     Fault(
         "a seed is announced",
         "BL-SILENT",
-        ("Lifecycle.seed_active", "return ...", "seed = ...; change.events.append(events.applied(seed)); return seed"),
+        (
+            "Lifecycle.seed_active",
+            "return ...",
+            "seed = ...; change.announce('identity_applied', seed, auto_applied=True); return seed",
+        ),
     ),
     Fault(
         "events are sent inside the transaction",
@@ -516,10 +539,10 @@ FAULTS = [
         "consent supersedes, and then loses to a reject",
         "BL-ONE-ACTIVE",
         _LATE_LOCK,
-        ("VersionStore._connect", "timeout=LOCK_WAIT_SECONDS", "OLD, isolation_level=None"),
+        ("_connect", "timeout=LOCK_WAIT_SECONDS", "OLD, isolation_level=None"),
         _CONFLICTS,
         _LATENCY,
-        ("Table.update", "self._connection.execute(...)", "saved = self._connection.execute(...)"),
+        ("Table.update", "self._execute(...)", "saved = self._execute(...)"),
         Text("Table.update", "version_id = ?", "version_id = ? AND status != 'rejected'"),
         (
             "Table.update",
@@ -570,9 +593,9 @@ FAULTS = [
         "bad text is found after the supersede",
         "BL-ATOMIC",
         _LATE_LOCK,
-        ("VersionStore._connect", "timeout=LOCK_WAIT_SECONDS", "OLD, isolation_level=None"),
+        ("_connect", "timeout=LOCK_WAIT_SECONDS", "OLD, isolation_level=None"),
         ("Lifecycle.propose", "check_text(content)", ""),
-        ("Change.add", "version = ...", '__import__("entitykit_ref.blocks").blocks.checks.check_text(content); OLD'),
+        ("Change.add", "version = ...", "check_text(content); OLD"),
     ),
     Fault(
         "a commit between supersede and insert",
@@ -616,25 +639,8 @@ FAULTS = [
     Fault(
         "dedup is judged before the lock",
         "BL-RACE",
-        (
-            "Lifecycle.propose",
-            "...",
-            """
-            check_caller(holder, caller_agent_id)
-            check_key(block_key)
-            check_text(content)
-            if rationale is not None:
-                check_text(rationale)
-            active = self.store.resolve_active(holder, block_key)
-            with self._change() as change:
-                if active and active.content == content:
-                    return Proposal(active, is_new=False)
-                status: Status = "proposed" if needs_consent(block_key) else "active"
-                version = change.add(holder, block_key, content, status, rationale=rationale, proposer_agent_id=proposer_agent_id)
-                change.events.append(events.proposed(version) if status == "proposed" else events.applied(version))
-                return Proposal(version, is_new=True)
-            """,
-        ),
+        ("Lifecycle.propose", "active = ...", ""),
+        ("Lifecycle.propose", "check_key(block_key)", "OLD; active = self.store.resolve_active(holder, block_key)"),
         _LATENCY,
         deterministic=False,
     ),
@@ -650,14 +656,24 @@ FAULTS = [
         "threads share one connection",
         "BL-RACE",
         (
-            "VersionStore._connect",
+            "_connect",
             "closing(sqlite3.connect(...))",
-            'contextlib.nullcontext(vars(self).setdefault("shared", sqlite3.connect(..., check_same_thread=False)))',
+            "globals().setdefault(str(path), sqlite3.connect(..., check_same_thread=False))",
         ),
+        deterministic=False,
+        crashes="OperationalError",
+    ),
+    Fault(
+        "the table is looked for, and then created",
+        "BL-RACE",
         (
-            "VersionStore.transaction",
-            "with self._connect() as connection: ...",
-            "with self._connect() as connection, connection: ...",
+            "VersionStore.__init__",
+            "connection.executescript(SCHEMA)",
+            """
+            if not connection.execute("SELECT 1 FROM sqlite_master").fetchall():
+                time.sleep(0.02)
+                connection.executescript(SCHEMA.replace("IF NOT EXISTS", ""))
+            """,
         ),
         deterministic=False,
         crashes="OperationalError",
@@ -692,7 +708,7 @@ VARIANTS = [
     Variant(
         "more keys, more event data, other words, Z times in milliseconds",
         ("TIERS", '"presence": 1', '"presence": 1, "wants": 2, "needs": 2'),
-        ("_about", "common | details", 'OLD | {"customer_id": version.customer_id}'),
+        ("Change.announce", "common | details", 'OLD | {"customer_id": version.customer_id}'),
         ("identity_propose", '"Unknown block_key "', '"[TOOL ERROR] Unknown block_key "'),
         ("identity_propose", '"Unchanged: "', '"Nothing to do, since "'),
         (

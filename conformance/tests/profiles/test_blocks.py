@@ -3,7 +3,7 @@
 import pytest
 from hypothesis import HealthCheck, given, settings
 
-from detection.blocks.faults import STORE, VARIANTS
+from detection.blocks.faults import VARIANTS
 from detection.patches import Variant
 from entitykit.cases.trial import Failure
 from entitykit.contract.schemas import violation
@@ -82,11 +82,21 @@ def test_without_capabilities_or_strictness_the_fuzzer_records_plain_cases_of_mu
 
 def test_a_reader_that_locks_the_store_to_open_it_is_not_raced_with_the_writer():
     """A migration on first use makes an optimistic writer lose, which is no fault of its writes."""
-    migration = "connection.executescript(SCHEMA)"
-    slowly = f"{migration}; connection.execute('BEGIN IMMEDIATE'); __import__('time').sleep(0.5)"
-    begun = "    def _change(self) -> Iterator[Change]:\n"
-    late = ("blocks/lifecycle.py", begun, f"{begun}        __import__('time').sleep(0.02)\n")
+    slowly = (
+        "VersionStore.__init__",
+        "connection.executescript(SCHEMA)",
+        "OLD; connection.execute('BEGIN IMMEDIATE'); time.sleep(0.5)",
+    )
+    late = ("Lifecycle._change", "...", "time.sleep(0.02); OLD")
     optimistic = next(variant for variant in VARIANTS if "optimistic" in variant.name)
-    with Variant("slow to open", *optimistic.edits, (STORE, migration, slowly), late).target() as variant:
-        report = Check(variant, Selection(globs=["blocks/reader-meanwhile"]), strict=True).run()
-    assert [case.status for case in report.cases] == ["passed"]
+    assert statuses("blocks/reader-meanwhile", *optimistic.edits, slowly, late) == ["passed"]
+
+
+def test_a_listener_that_is_not_awaited_is_not_blamed():
+    later = ("Lifecycle._change", "self.listener(event)", "threading.Timer(0.1, self.listener, [event]).start()")
+    assert statuses("blocks/kill-in-listener", later) == ["passed"]
+
+
+def statuses(case_id, *edits):
+    with Variant("a correct store", *edits).target("blocks") as variant:
+        return [case.status for case in Check(variant, Selection(globs=[case_id]), strict=True).run().cases]
