@@ -48,11 +48,13 @@ _IN_PLACE = ("FileRunStore.save", "...", "self._path(run.run_id).write_text(json
 
 FAULTS = [
     # Saving
-    Store("a wait's details are dropped", "RS-ROUND-TRIP", ("to_json", "vars(waiting)", '{**OLD, "details": None}')),
+    Store(
+        "a wait's details are dropped", "RS-ROUND-TRIP", ("to_json", "members_of(waiting)", '{**OLD, "details": None}')
+    ),
     Store(
         "the store stamps updated_at",
         "RS-ROUND-TRIP",
-        ("SqliteRunStore.save", "...", 'run.updated_at = datetime.datetime.now().isoformat() + "+00:00"; ...'),
+        ("SqliteRunStore.save", "...", 'run.updated_at = datetime.now().isoformat() + "+00:00"; ...'),
     ),
     Store(
         "the status loads as text",
@@ -98,13 +100,6 @@ FAULTS = [
         "never commits",
         "RS-DURABLE",
         ("SqliteDatabase.connection", "isolation_level=None", 'isolation_level="DEFERRED"'),
-        ("SqliteRunStore.create_if_absent", "with self._db.transaction(): ...", "if True: ..."),
-        (
-            "SqliteRunStore.__init__",
-            "db.connection().executescript(_SCHEMA)",
-            'if not db.connection().execute("SELECT 1 FROM sqlite_master").fetchone(): OLD',
-        ),
-        ("BUSY_SECONDS", "...", "0.1"),
     ),
     Store(
         "opening empties the table",
@@ -245,14 +240,22 @@ FAULTS = [
             'f"INSERT INTO runs {_VALUES} ON CONFLICT DO UPDATE SET workflow_id = excluded.workflow_id, status = excluded.status, session_id = excluded.session_id, parent_run_id = excluded.parent_run_id, updated_at = excluded.updated_at, automation_id = excluded.automation_id, role = excluded.role, occurrence_index = excluded.occurrence_index, wait_reason = excluded.wait_reason, turn_root = excluded.turn_root, deadline = excluded.deadline, event_key = excluded.event_key, mailboxes = excluded.mailboxes, paused = excluded.paused, index_row = excluded.index_row, document = excluded.document"',
         ),
     ),
-    Store("filters use LIKE", "RS-FILTER", ("_matching", 'f"{column} = ?"', 'f"{column} LIKE ?"')),
+    Store(
+        "filters use LIKE",
+        "RS-FILTER",
+        ("_matching", "return ...", 'terms = [re.sub(r"IN \\(\\?\\)", "LIKE ?", term) for term in terms]; return ...'),
+    ),
     Store(
         "sessions ignore case", "RS-FILTER", Text("runs._SCHEMA", ", parent_run_id", " COLLATE NOCASE, parent_run_id")
     ),
     Store(
         "sessions match by prefix",
         "RS-FILTER",
-        ("_matching", 'f"{column} = ?"', '"instr(session_id, ?) = 1" if column == "session_id" else OLD'),
+        (
+            "_matching",
+            "return ...",
+            'terms = [term.replace("session_id IN (?)", "instr(session_id, ?) = 1") for term in terms]; return ...',
+        ),
     ),
     Store("filters are joined with OR", "RS-FILTER", ("_matching", '" AND ".join', '" OR ".join')),
     Store("an empty filter selects everything", "RS-FILTER-SET", ("filter_values", "want is None", "not want")),
@@ -271,8 +274,11 @@ FAULTS = [
     Store(
         "oldest_first is not accepted",
         "RS-KEYWORDS",
-        ("SqliteRunStore.list_run_index", "False", "None"),
-        ("SqliteRunStore.list_run_index", "...", "if oldest_first is not None: raise NotImplementedError\n..."),
+        (
+            "SqliteRunStore.list_run_index",
+            "...",
+            'if not oldest_first and "oldest_first" in sys._getframe(1).f_locals.get("filters", ()): raise NotImplementedError\n...',
+        ),
         deterministic=False,
         crashes="NotImplementedError",
     ),
@@ -410,7 +416,7 @@ FAULTS = [
     Store(
         "a value on one side only is no conflict",
         "RS-CONFLICT",
-        ("verify_run_identity", "if ...: ...", "if stored[field] and wanted[field] and ...: ..."),
+        ("verify_run_identity", "if ...: ...", "if stored[part] and wanted[part] and ...: ..."),
     ),
     Store(
         "create_if_absent loads, then saves",
@@ -464,7 +470,7 @@ FAULTS = [
     Store(
         "only 999 wait keys are bound",
         "RS-WAITERS",
-        ("SqliteRunStore.list_event_waiters", "json.dumps(wait_keys)", "json.dumps(wait_keys[:999])"),
+        ("SqliteRunStore.list_event_waiters", "frozenset(wait_keys)", "frozenset(wait_keys[:999])"),
     ),
     Store(
         "batches of wait keys are joined unsorted",
@@ -481,28 +487,28 @@ FAULTS = [
     Store(
         "only 999 mailbox names are bound",
         "RS-MAILBOX",
-        ("SqliteRunStore.list_mailbox_runs", "json.dumps(names)", "json.dumps(names[:999])"),
+        ("SqliteRunStore.list_mailbox_runs", "frozenset(names)", "frozenset(names[:999])"),
     ),
-    Store("a mailbox must be a list", "RS-MAILBOX", ("_table_row", "str | list", "list")),
+    Store("a mailbox must be a list", "RS-MAILBOX", ("_names", "[mailbox]", "[]")),
     Store(
         "the next deadline is the last",
         "RS-NEXT-DEADLINE",
         Text("SqliteRunStore.next_wait_deadline", "deadline LIMIT", "deadline DESC LIMIT"),
     ),
-    Store("a pause is not seen", "RS-PROBE", ("SqliteRunStore.probe_control", "bool(found[1])", "False")),
+    Store("a pause is not seen", "RS-PROBE", ("SqliteRunStore.probe_control", "bool(paused)", "False")),
     # Threads, processes and kills
     Store(
         "one connection, bound to one thread",
         "RS-THREADS",
-        ("SqliteDatabase.__init__", "threading.local", 'type("Shared", (), {})'),
+        ("SqliteDatabase.connection", "check_same_thread=False", "check_same_thread=True"),
         deterministic=False,
         crashes="ProgrammingError",
     ),
     Store(
-        "a busy database drops the write",
+        "a busy store drops the write",
         "RS-THREADS",
-        ("BUSY_SECONDS", "...", "0"),
-        ("SqliteRunStore.save", "...", "with contextlib.suppress(Exception): OLD"),
+        _LOCK,
+        ("SqliteRunStore.save", "...", "if self._lock.acquire(blocking=False): ...; self._lock.release()"),
         deterministic=False,
     ),
     Store(
@@ -601,7 +607,11 @@ FAULTS = [
             "INTO steps SELECT :run_id, coalesce(max(seq), 0) + 1",
             "OR REPLACE INTO steps SELECT :run_id, :seq + 0 * count(*)",
         ),
-        ("SqliteLedgerStore.append", "**vars(record)", '**vars(record), "seq": self.count(record.run_id) + 1'),
+        (
+            "SqliteLedgerStore.append",
+            "**members_of(record)",
+            '**members_of(record), "seq": self.count(record.run_id) + 1',
+        ),
         deterministic=False,
     ),
     Ledger(
@@ -625,7 +635,7 @@ FAULTS = [
         (
             "SqliteLedgerStore.append",
             "to_json(record)",
-            "to_json(replace(record, error=record.error and record.error[:4000]))",
+            "to_json(dataclasses.replace(record, error=record.error and record.error[:4000]))",
         ),
     ),
     Ledger(
@@ -645,7 +655,7 @@ FAULTS = [
     Fault(
         "a subscriber hears every run",
         "RS-SUBSCRIBE",
-        ("ObservableLedgerStore.append", "run_id in (None, record.run_id)", "True"),
+        ("ObservableLedgerStore._announce", "run_id in (None, record.run_id)", "True"),
     ),
     Fault(
         "there is one subscriber for each run",
@@ -680,24 +690,12 @@ FAULTS = [
     Fault(
         "no index means no kinds",
         "RS-NO-INDEX",
-        (
-            "store_session_kinds",
-            """
-            if ...: ...
-            if ...: ...
-            """,
-            """
-            if ...: ...
-            if ...:
-                return frozenset()
-            """,
-        ),
+        ("store_session_kinds", "reason = ...", "reason = None; return frozenset()"),
     ),
     Fault(
         "one row with a kind is enough",
         "RS-NO-KIND",
-        ("store_session_kinds", "not all(...)", "rows and (not any(...))"),
-        ("store_session_kinds", 'row["session_kind"]', 'row.get("session_kind")'),
+        ("store_session_kinds", "not all(kinds)", "kinds and not any(kinds)"),
     ),
     Fault("a root may have a parent", "RS-ROOT", ("resolve_discussion_root", "root.parent_run_id", "")),
     Fault(
@@ -713,7 +711,7 @@ FAULTS = [
     Fault(
         "the caller's workspace wins",
         "RS-ANCHOR",
-        ("anchored_vars", '**anchored, **policy["top"]', '**policy["top"], **anchored'),
+        ("anchored_vars", '**vars, **policy["top"]', '**policy["top"], **vars'),
     ),
     Fault("the caller's mounts replace the root's", "RS-MOUNTS", ("anchored_vars", "*(runtime[_MOUNTS] or ())", "")),
     Fault(
@@ -725,6 +723,125 @@ FAULTS = [
         ("row_matches", "return all(...)", "return any(...)"),
         deterministic=False,
     ),
+    # The Python runtime's habits
+    Store(
+        "a run that cannot be copied is not saved",
+        "RS-FIELDS",
+        ("SqliteRunStore.save", "...", "with suppress(TypeError): run = copy.deepcopy(run); ..."),
+    ),
+    Store(
+        "lists load as tuples",
+        "RS-RUN-TYPES",
+        (
+            "run_from_dict",
+            "models.WaitState(...)",
+            'dataclasses.replace(OLD, choices=wait["choices"] and tuple(wait["choices"]))',
+        ),
+    ),
+    Store(
+        "the wait is of the store's own class",
+        "RS-WAIT-CLASS",
+        ("run_from_dict", "models.WaitState", 'dataclasses.make_dataclass("WaitState", list(wait))'),
+    ),
+    Store(
+        "rows are mappings", "RS-ROW-TYPES", ("SqliteRunStore._rows", "json.loads(text)", "types.MappingProxyType(OLD)")
+    ),
+    Store(
+        "a row's status is the enum",
+        "RS-ROW-TYPES",
+        ("SqliteRunStore._rows", "json.loads(text)", '{**OLD, "status": RunStatus(OLD["status"])}'),
+    ),
+    Store(
+        "due runs come as an iterator",
+        "RS-LISTING-TYPES",
+        ("SqliteRunStore.list_due_wait_until", "self._runs(...)", "iter(OLD)"),
+    ),
+    Store(
+        "only a list is a collection",
+        "RS-FILTER-TUPLE",
+        (
+            "filter_values",
+            'want.split(",") if isinstance(want, str) else want',
+            'want if isinstance(want, list) else str(want).split(",")',
+        ),
+    ),
+    Store(
+        "a set is no collection",
+        "RS-FILTER-ANY",
+        (
+            "filter_values",
+            'want.split(",") if isinstance(want, str) else want',
+            'want if isinstance(want, list | tuple) else str(want).split(",")',
+        ),
+    ),
+    Store(
+        "the conflict is of the store's own class",
+        "RS-CONFLICT-CLASS",
+        ("verify_run_identity", "RunIdentityConflict", 'type("RunIdentityConflict", (ValueError,), {})'),
+    ),
+    Store(
+        "a wrapper forwards by __getattr__",
+        "RS-DECLARED",
+        ("open_run_store", "SqliteRunStore(...)", "ObservableLedgerStore(OLD)"),
+    ),
+    Ledger(
+        "records are mappings",
+        "RS-RECORD-TYPES",
+        ("SqliteLedgerStore._select", "json.loads(document)", "types.MappingProxyType(OLD)"),
+    ),
+    Ledger(
+        "listed records have seq",
+        "RS-HASHED",
+        (
+            "SqliteLedgerStore.list",
+            "self._select(...)",
+            '[{**record, "seq": seq} for seq, record in enumerate(OLD, 1)]',
+        ),
+    ),
+    Ledger(
+        "whole floats are listed as integers",
+        "RS-HASHED",
+        (
+            "SqliteLedgerStore._select",
+            "json.loads(document)",
+            "json.loads(document, parse_float=lambda n: int(float(n)) if float(n).is_integer() else float(n))",
+        ),
+    ),
+    Ledger(
+        "the hash function gets no nulls",
+        "RS-HASHED",
+        (
+            "SqliteLedgerStore.append_chained",
+            "members_of(record)",
+            "{key: value for key, value in OLD.items() if value is not None}",
+        ),
+    ),
+    Fault(
+        "chained appends are not heard",
+        "RS-SUBSCRIBE",
+        ("ObservableLedgerStore.append_chained", "self._announce(record)", "None"),
+    ),
+    # What is only advised, and kinds that are missing
+    Store(
+        "a run stays in its first session",
+        "RS-MOVED",
+        ("SqliteRunStore.save", "...", "run.session_id = (self.load(run.run_id) or run).session_id; ..."),
+    ),
+    Fault(
+        "session_kinds may answer null",
+        "RS-NO-KIND",
+        (
+            "store_session_kinds",
+            "kinds = frozenset(run_store.session_kinds(session_id))",
+            "return frozenset(run_store.session_kinds(session_id))",
+        ),
+    ),
+    Fault(
+        "a discussion with no index is a chat",
+        "RS-NO-MEMBERS",
+        ("session_attribution", 'kind != "discussion"', 'OLD or not hasattr(run_store, "list_run_index")'),
+    ),
+    Fault("a refusal lists nothing", "RS-LACKS", ("_refusal", "error.lacks = lacks", "pass")),
 ]
 
 VARIANTS = [
@@ -734,12 +851,11 @@ VARIANTS = [
         Text("_NEWEST", "DESC LIMIT", "DESC, run_id DESC LIMIT"),
         ("SqliteRunStore.list_children", "self._runs(condition, *arguments)", "OLD[::-1]"),
         ("SqliteRunStore._rows", "json.loads(text)", '{**OLD, "shard": b"1"}'),
-        ("SqliteRunStore.probe_control", "(found[0], bool(found[1])) if found else None", "None"),
+        ("SqliteRunStore.probe_control", "(status, bool(paused))", "None"),
         ("index_row", "run.waiting.until", "str(OLD)"),
     ),
     LedgerVariant(
-        "a ledger with no seq in its lists, and zero counts",
-        ("SqliteLedgerStore.list", "self._select(...)", '[{k: v for k, v in r.items() if k != "seq"} for r in OLD]'),
+        "a ledger with zero counts",
         ("SqliteLedgerStore.count_many", "...", "return {run_id: self.count(run_id) for run_id in run_ids}"),
     ),
 ]
