@@ -50,7 +50,7 @@ FAULTS = [
         "ID-READ-PURE",
         ("read_identity", "return stored_record(data, path)", 'path.with_name(".identity.lock").touch(); OLD'),
     ),
-    Fault("dangling link is no identity (upstream)", "ID-FILE", ("read_identity", "path.lstat", "path.stat")),
+    Fault("dangling link is no identity (upstream)", "ID-FILE", ("open_if_there", "path.lstat", "path.stat")),
     Fault(
         "broken JSON is no identity",
         "ID-JSON",
@@ -71,22 +71,16 @@ FAULTS = [
     Fault(
         "bad UTF-8 replaced",
         "ID-JSON",
-        ("read_identity", "_content(path).decode()", '_content(path).decode(errors="replace")'),
+        ("_parse", "content.decode()", 'content.decode(errors="replace")'),
     ),
     Fault(
         "byte order mark dropped",
         "ID-JSON",
+        ("_parse", "content.decode()", "content.decode('utf-8-sig')"),
         (
-            "_content",
-            """
-            if ...: ...
-            return content
-            """,
-            """
-            if ...:
-                return content[3:]
-            return content
-            """,
+            "_parse",
+            "content.startswith(...)",
+            "False",
         ),
     ),
     Fault(
@@ -104,7 +98,7 @@ FAULTS = [
         ("_DECODER", "...", "_with_pure_parser(OLD)"),
         crashes="RecursionError",
     ),
-    Fault("size in characters", "ID-SIZE", ("_content", "len(content)", "len(content.decode())")),
+    Fault("size in characters", "ID-SIZE", ("_parse", "len(content)", "len(content.decode())")),
     Fault("keys match in any case", "ID-KEYS", ("_check_keys", "key not in required", "key.lower() not in required")),
     Fault(
         "__proto__ swallowed",
@@ -138,10 +132,10 @@ FAULTS = [
     Fault(
         "length in UTF-16 units",
         "ID-VOICE-TEXT",
-        ("_is_text", "len(value)", 'len(value.encode("utf-16-le", "surrogatepass")) // 2'),
+        ("_check_text", "len(value)", 'len(value.encode("utf-16-le", "surrogatepass")) // 2'),
     ),
-    Fault("length in bytes", "ID-VOICE-TEXT", ("_is_text", "len(value)", 'len(value.encode(errors="replace"))')),
-    Fault("outer spaces allowed", "ID-VOICE-TEXT", ("_is_text", 'value == value.strip(" ")', "")),
+    Fault("length in bytes", "ID-VOICE-TEXT", ("_check_text", "len(value)", 'len(value.encode(errors="replace"))')),
+    Fault("outer spaces allowed", "ID-VOICE-TEXT", ("_check_text", 'value == value.strip(" ")', "")),
     Fault(
         "printable means no controls",
         "ID-PRINTABLE",
@@ -276,15 +270,14 @@ FAULTS = [
     Fault(
         "a line that is no object crashes (upstream)",
         "ID-SLEEP-DAMAGE",
-        ("_STATE_ROWS", "...", "msgspec.json.Decoder(_StateRow | list | int | str | None)"),
-        ("life_sleep_stats", "row.marker", "msgspec.convert(row, _StateRow).marker"),
+        ("life_sleep_stats", "_STATE_ROWS", "msgspec.json.Decoder()"),
+        ("life_sleep_stats", "rows = ...", "OLD; rows = [msgspec.convert(row, _StateRow) for row in rows]"),
         crashes="ValidationError",
     ),
     Fault(
         "a colour change goes untold",
         "ID-CUE",
-        ("_change", "before.avatar.color", "None"),
-        ("_change", "after.avatar.color", "None"),
+        ("_change", "(..., before.avatar.color) != (..., after.avatar.color)", "... != ..."),
     ),
     Fault("only the voice's name is compared", "ID-CUE", ("_sound", 'replace(voice, source="")', "voice.voice")),
     Fault(
@@ -324,9 +317,9 @@ FAULTS = [
     Fault(
         "the cue is free",
         "ID-PRELUDE-BUDGET",
-        ("compose_prelude", "_cost(sections[name])", 'OLD * (name != "identity")'),
+        ("compose_prelude", "_cost(len(sections[name]))", 'OLD * (name != "identity")'),
     ),
-    Fault("cost in bytes", "ID-PRELUDE-BUDGET", ("_cost", "len(text)", "len(text.encode())")),
+    Fault("cost in bytes", "ID-PRELUDE-BUDGET", ("compose_prelude", "len(text)", "len(text.encode())")),
     Fault("an exact budget is refused", "ID-PRELUDE-CORE", ("compose_prelude", "remainder < 0", "remainder <= 0")),
     Fault(
         "an unreadable file stops the summon", "ID-PRELUDE-UNREADABLE", ("compose_prelude", "IdentityUnreadable", "")
@@ -335,6 +328,11 @@ FAULTS = [
         "a null from the door loses",
         "ID-VISIT-SINCE",
         ("visit_identity_since", "visit.get(...)", 'visit.get("identity_since") or identity_since'),
+    ),
+    Fault(
+        "any error in opening is no rows",
+        "ID-READ-ERROR",
+        ("_blocks_from_end", "open_if_there(path)", "path.is_file() and OLD"),
     ),
 ]
 

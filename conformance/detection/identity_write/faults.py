@@ -1,4 +1,4 @@
-from ..patches import Beside, Fault, Variant
+from ..patches import Fault, Variant
 
 FAULTS = [
     Fault(
@@ -45,17 +45,13 @@ FAULTS = [
         "from is the last row's to",
         "IW-ROW",
         ("_write", "current and current.to_dict()", "next((r.to for r in identity_rows(home)), None)"),
-        Beside(
-            "IDENTITY_LOCK_FILENAME",
-            "from entitykit_ref.identity.biography import BIOGRAPHY_FILENAME, IDENTITY_CHANGED_MARKER, highest_rev, identity_rows",
-        ),
     ),
     Fault(
         "the biography is rewritten",
         "IW-APPEND",
         (
             "append",
-            "line = ...",
+            "line = json.dumps(...).translate(_LINE_BREAKS).encode() + b'\\n'",
             """
             OLD
             if path.is_file():
@@ -65,11 +61,11 @@ FAULTS = [
         ),
         deterministic=False,
     ),
-    Fault("a row is glued to a torn tail (upstream)", "IW-TORN", ("append", r'b"\n" + line if torn else line', "line")),
+    Fault("a row is glued to a torn tail (upstream)", "IW-TORN", ("append", r'line = b"\n" + line', "pass")),
     Fault(
         "a torn tail is cut off",
         "IW-TORN",
-        ("append", "file.write(...)", r'file.truncate(path.read_bytes().rfind(b"\n") + 1); file.write(line)'),
+        ("append", r'line = b"\n" + line', r'file.truncate(path.read_bytes().rfind(b"\n") + 1)'),
     ),
     Fault(
         "raw U+2028 in a row (upstream)",
@@ -124,7 +120,7 @@ FAULTS = [
         ("_write", "if check is not None: check(record)", ""),
         (
             "_write",
-            "_replace(...)",
+            "files.replace(...)",
             """
             if check is not None:
                 check(record)
@@ -151,14 +147,21 @@ FAULTS = [
             'OLD and (existing.set_by != "default" or existing.voice == voice)',
         ),
     ),
-    Fault("no lock", "IW-LOCK", ("_locked", "portalocker.lock(...)", "pass"), deterministic=False),
-    Fault("a POSIX lock", "IW-LOCK", ("_locked", "portalocker.lock(...)", "fcntl.lockf(lock, 2)"), deterministic=False),
-    Fault("a shared lock", "IW-LOCK", ("_locked", "portalocker.LOCK_EX", "portalocker.LOCK_SH"), deterministic=False),
+    Fault("no lock", "IW-LOCK", ("files.locked", "portalocker.lock(...)", "pass"), deterministic=False),
+    Fault(
+        "a POSIX lock",
+        "IW-LOCK",
+        ("files.locked", "portalocker.lock(...)", "fcntl.lockf(lock, 2)"),
+        deterministic=False,
+    ),
+    Fault(
+        "a shared lock", "IW-LOCK", ("files.locked", "portalocker.LOCK_EX", "portalocker.LOCK_SH"), deterministic=False
+    ),
     Fault(
         "gives up on the lock after 2 s",
         "IW-LOCK",
         (
-            "_locked",
+            "files.locked",
             "portalocker.lock(lock, ...)",
             """
             for _ in range(200):
@@ -192,31 +195,28 @@ FAULTS = [
     Fault(
         "the lock is released before the file",
         "IW-LOCK",
-        ("_locked", "portalocker.lock(...)", "OLD; global held; held = lock"),
-        ("_write", "_replace(...)", '__import__("portalocker").unlock(held); OLD'),
+        ("files.locked", "portalocker.lock(...)", "OLD; global held; held = lock"),
+        ("_write", "files.replace(...)", '__import__("portalocker").unlock(files.held); OLD'),
         deterministic=False,
     ),
     Fault(
         "the lock file is removed",
         "IW-UNLOCK",
-        ("_locked", "portalocker.unlock(lock)", "os.unlink(lock.name)"),
+        ("files.locked", "portalocker.unlock(lock)", "os.unlink(lock.name)"),
         deterministic=False,
     ),
     Fault(
         "a refusal keeps the lock",
         "IW-UNLOCK",
         (
-            "_locked",
+            "files.locked",
+            "yield",
             """
             try:
-                yield home
-            finally: ...
-            """,
-            """
-            try:
-                yield home
+                yield
             except Exception:
                 os.dup(lock.fileno())
+                lock.close()
                 raise
             """,
         ),
@@ -226,9 +226,9 @@ FAULTS = [
         "threads share one descriptor",
         "IW-RACE",
         (
-            "_locked",
-            '(home / IDENTITY_LOCK_FILENAME).open("a")',
-            "contextlib.nullcontext(globals().setdefault(str(home), OLD))",
+            "files.locked",
+            'io.FileIO(path, "a")',
+            "contextlib.nullcontext(globals().setdefault(str(path), OLD))",
         ),
         deterministic=False,
     ),
@@ -237,8 +237,8 @@ FAULTS = [
         "IW-ROW-FIRST",
         (
             "_write",
-            "jsonl.append(home / BIOGRAPHY_FILENAME, row); _replace(...)",
-            "_replace(...); jsonl.append(home / BIOGRAPHY_FILENAME, row)",
+            "jsonl.append(biography, row); files.replace(...)",
+            "files.replace(...); jsonl.append(biography, row)",
         ),
         deterministic=False,
     ),
@@ -253,12 +253,12 @@ FAULTS = [
         "IW-ROW-FIRST",
         (
             "_write",
-            "jsonl.append(...); _replace(...)",
+            "jsonl.append(...); files.replace(...)",
             """
             size = (home / BIOGRAPHY_FILENAME).stat().st_size if current and (home / BIOGRAPHY_FILENAME).exists() else 0
             jsonl.append(...)
             try:
-                _replace(...)
+                files.replace(...)
             except OSError:
                 os.truncate(home / BIOGRAPHY_FILENAME, size)
                 raise
@@ -269,29 +269,29 @@ FAULTS = [
     Fault(
         "moved from the system's temporary folder",
         "IW-ATOMIC",
-        ("_replace", "dir=path.parent", ""),
-        ("_replace", "Path(name).replace(path)", "shutil.move(name, path)"),
+        ("files.replace", "path.with_name(...)", "Path(tempfile.gettempdir(), os.urandom(8).hex())"),
+        ("files.replace", "temporary.replace(path)", "shutil.move(temporary, path)"),
         deterministic=False,
     ),
     Fault(
         "written in place",
         "IW-ATOMIC",
-        ("_replace", "Path(name).replace(path)", "path.write_bytes(content)"),
+        ("files.replace", "temporary.replace(path)", "path.write_bytes(content)"),
         deterministic=False,
     ),
     Fault(
         "deleted before it is written",
         "IW-ATOMIC",
-        ("_replace", "...", "path.unlink(missing_ok=True); ..."),
+        ("files.replace", "...", "path.unlink(missing_ok=True); ..."),
         deterministic=False,
     ),
     Fault(
         "a fixed temporary name",
         "IW-KILL",
         (
-            "_replace",
-            "tempfile.mkstemp(...)",
-            '(os.open(f"{path}.tmp", os.O_WRONLY | os.O_CREAT | os.O_EXCL), f"{path}.tmp")',
+            "files.replace",
+            "path.with_name(...)",
+            'Path(f"{path}.tmp")',
         ),
         deterministic=False,
     ),
@@ -300,22 +300,35 @@ FAULTS = [
         "IW-KILL",
         (
             "_locked",
-            """
-            try:
-                yield home
-            finally: ...
-            """,
+            "yield home",
             """
             (home / ".busy").touch(exist_ok=False)
             try:
                 yield home
             finally:
                 (home / ".busy").unlink()
-                ...
             """,
         ),
         deterministic=False,
     ),
+    Fault(
+        "a short write counts as whole",
+        "IW-ROW-FIRST",
+        ("append", "file.write(line) != len(line)", "not file.write(line)"),
+    ),
+    Fault(
+        "the new file is always private (upstream)",
+        "IW-KEEP-ACCESS",
+        ("files._create", "shutil.copystat(like, path)", "pass"),
+    ),
+    Fault(
+        "the mode is kept through the umask",
+        "IW-KEEP-ACCESS",
+        ("files._create", "0o600", "model.st_mode"),
+        ("files._create", "shutil.copystat(like, path)", "pass"),
+    ),
+    Fault("a first file is always private (upstream)", "IW-NEW-FILES", ("files._create", "0o666", "0o600")),
+    Fault("an older biography stays readable", "IW-PRIVATE", ("_write", "files.keep_private(...)", "pass")),
 ]
 
 VARIANTS = [
@@ -330,7 +343,7 @@ VARIANTS = [
         "whole seconds, a polled lock, slow writes",
         ("_write", "in_utc(now).isoformat()", 'in_utc(now).isoformat(timespec="seconds")'),
         (
-            "_locked",
+            "files.locked",
             "portalocker.lock(lock, ...)",
             """
             while True:
@@ -340,6 +353,6 @@ VARIANTS = [
                 time.sleep(0.005)
             """,
         ),
-        ("_write", "_replace(...)", "time.sleep(0.003); OLD"),
+        ("_write", "files.replace(...)", "time.sleep(0.003); OLD"),
     ),
 ]
