@@ -9,7 +9,7 @@ FAULTS = [
     Fault(
         "local time for computed_at",
         "TR-CLOCK",
-        ("track_record", "utc_now().isoformat()", 'datetime.now().isoformat() + "+00:00"'),
+        ("track_record", "utc_now().isoformat()", 'utc_now().astimezone().replace(tzinfo=None).isoformat() + "+00:00"'),
         deterministic=False,
     ),
     Fault(
@@ -47,13 +47,13 @@ FAULTS = [
     Fault(
         "the fingerprint's error leaks (upstream)",
         "TR-MANIFEST",
-        ("fingerprint", "ValueError", "TypeError"),
+        ("fingerprinted", "ValueError", "TypeError"),
         crashes="ValueError",
     ),
     Fault(
         "acquaintances need the whole manifest",
         "TR-MANIFEST",
-        ("entity_acquaintances", "...", "fingerprint(read_manifest(home_dir), None); ..."),
+        ("entity_acquaintances", "entity_subject(...)", "fingerprinted(OLD, read_manifest(home_dir), None)"),
     ),
     Fault(
         "an unreadable identity is none",
@@ -68,41 +68,50 @@ FAULTS = [
         ),
     ),
     Fault("cancelled is a failure", "TR-STATUS", ("ENDINGS", '"cancelled": CANCELLED', '"cancelled": FAILURE')),
-    Fault("waiting is cancelled", "TR-STATUS", ("_STATUSES", '"waiting": IN_PROGRESS', '"waiting": CANCELLED')),
-    Fault("an unknown status is in progress", "TR-STATUS-UNKNOWN", ("_state", "raise ...", "return IN_PROGRESS; OLD")),
+    Fault("waiting is cancelled", "TR-STATUS", ("_STATES", '"waiting": IN_PROGRESS', '"waiting": CANCELLED')),
+    Fault(
+        "an unknown status is in progress",
+        "TR-STATUS-UNKNOWN",
+        ("plain_run", "run.status not in _STATES", "False"),
+        ("plain_run", "_STATES[run.status]", "_STATES.get(run.status, IN_PROGRESS)"),
+    ),
     Fault(
         "any origin but agent and system counts",
         "TR-ORIGIN",
-        ("plain_runs", "run.marks.origin in COUNTED_ORIGIN_KINDS", 'run.marks.origin not in ("agent", "system")'),
+        ("plain_run", "run.marks.origin not in COUNTED_ORIGIN_KINDS", 'run.marks.origin in ("agent", "system")'),
     ),
     Fault("an agent's runs count", "TR-ORIGIN", ("COUNTED_ORIGIN_KINDS", "...", '("person", "trigger", "agent")')),
     Fault("triggers do not count", "TR-ORIGIN", ("COUNTED_ORIGIN_KINDS", "...", '("person",)')),
-    Fault("sub-runs count", "TR-ROOTS", ("is_counted_candidate", "... and (not trim(...))", "...")),
-    Fault("controllers count", "TR-ROOTS", ("is_counted_candidate", 'role != "controller" and ...', "...")),
+    Fault("sub-runs count", "TR-ROOTS", ("is_counted_candidate", "trim(...)", "None")),
+    Fault(
+        "controllers count",
+        "TR-ROOTS",
+        ("is_counted_candidate", "is_turn_root(...)", 'OLD or row.get("role") == "controller"'),
+    ),
     Fault("a blank parent is a parent", "TR-ROOTS", ("is_counted_candidate", 'trim(... or "")', "...")),
     Fault(
-        "a leading __ is reserved", "TR-RESERVED", ("is_counted_candidate", '... and workflow_id.endswith("__")', "...")
+        "a leading __ is reserved", "TR-RESERVED", ("is_counted_candidate", 'row["workflow_id"].endswith("__")', "True")
     ),
     Fault(
         "only the known ids are reserved",
         "TR-RESERVED",
         (
             "is_counted_candidate",
-            'workflow_id.startswith("__") and workflow_id.endswith("__")',
-            'workflow_id in ("__session_memory__", "__global_memory__")',
+            'row["workflow_id"].endswith("__")',
+            'row["workflow_id"] in ("__session_memory__", "__global_memory__")',
         ),
     ),
     Fault("no session is a session", "TR-SESSIONS", ("track_record", "run.session_id", "")),
     Fault(
         "sessions of uncounted runs",
         "TR-SESSIONS",
-        ("track_record", "for run in runs if run.session_id", "for run in sources.runs if run.session_id"),
+        ("track_record", "for run in shown if run.session_id", "for run in runs if run.session_id"),
     ),
     Fault("a limit of 10,000", "TR-EVERY-RUN", ("listed_runs", "MAX_INTEGER", "10000")),
     Fault(
         "only the tail of a controller's ledger",
         "TR-EVERY-RUN",
-        ("occurrences", "records_of(automation_id)", "OLD[-256:]"),
+        ("_record", "ledger.list(automation_id)", "OLD[-256:]"),
     ),
     Fault("no index is no runs", "TR-STORE", ("listed_runs", "raise ...", "return []; OLD")),
     Fault("an unloadable run is skipped", "TR-STORE", ("_loaded_marks", "raise ...", "return None; OLD")),
@@ -117,17 +126,7 @@ FAULTS = [
         ),
     ),
     Fault(
-        "every candidate's kind is worked out",
-        "TR-LAZY",
-        (
-            "plain_runs",
-            "for run in runs: ...",
-            """
-            for run in runs:
-                run.marks and run.task_kind()
-                ...
-            """,
-        ),
+        "every candidate's kind is worked out", "TR-LAZY", ("plain_run", "not run.marks", "OLD or not run.task_kind()")
     ),
     Fault("every role is chat", "TR-KIND-ROLE", ("_task_kind", 'role or "chat"', '"chat"')),
     Fault(
@@ -147,27 +146,33 @@ FAULTS = [
         "TR-BY-KIND",
         ("_kind_record", "(at for at, _ in _outcomes(work))", "(piece.ended for piece in work)"),
     ),
-    Fault("each attempt is a run", "TR-OCCURRENCE-ONCE", ("occurrences", "run.occurrence_index is None", "True")),
-    Fault("grouped by index alone", "TR-OCCURRENCE-ONCE", ("occurrences", "(run.automation_id, ...)", "...")),
+    Fault(
+        "each attempt is a run",
+        "TR-OCCURRENCE-ONCE",
+        ("attempts_by_occurrence", "run.occurrence_index is None", "True"),
+    ),
+    Fault(
+        "grouped by index alone", "TR-OCCURRENCE-ONCE", ("attempts_by_occurrence", "(run.automation_id, ...)", "...")
+    ),
     Fault(
         "index 0 is no index",
         "TR-OCCURRENCE-ONCE",
-        ("occurrences", "run.occurrence_index is None", "not run.occurrence_index"),
+        ("attempts_by_occurrence", "run.occurrence_index is None", "not run.occurrence_index"),
     ),
     Fault(
         "an undecided occurrence goes by its run",
         "TR-OCCURRENCE-DECISION",
-        ("_occurrence", "IN_PROGRESS", "ENDINGS.get(attempts[-1].status, OLD)"),
+        ("occurrence", "IN_PROGRESS", "ENDINGS.get(attempts[-1].status, OLD)"),
     ),
     Fault(
         "the first decision wins",
         "TR-OCCURRENCE-RECORD",
-        ("_decisions", 'found[decision["index"]] = decision', 'found.setdefault(decision["index"], decision)'),
+        ("decisions_in", 'found[decision["index"]] = decision', 'found.setdefault(decision["index"], decision)'),
     ),
     Fault(
         "true and 1.0 are index 1",
         "TR-OCCURRENCE-RECORD",
-        ("_decisions", "is_integer(...)", "isinstance(..., int | float)"),
+        ("decisions_in", "is_integer(...)", "isinstance(..., int | float)"),
     ),
     Fault("any event decides", "TR-OCCURRENCE-RECORD", ("is_decision", "bool(...)", "bool(payload)")),
     Fault(
@@ -178,14 +183,18 @@ FAULTS = [
     Fault(
         "the outcome's time is the attempt's",
         "TR-OCCURRENCE-TIMES",
-        ("_occurrence", "last, finished", "last, finished and shown.updated"),
+        ("occurrence", "last, finished", "last, finished and shown.updated"),
     ),
-    Fault("it starts with the shown attempt", "TR-OCCURRENCE-TIMES", ("_occurrence", "attempts[0]", "shown")),
+    Fault(
+        "it starts with the shown attempt",
+        "TR-OCCURRENCE-TIMES",
+        ("occurrence", "start, last, finished", "shown.created, last, finished"),
+    ),
     Fault("wakes count (upstream)", "TR-OCCURRENCE-ORIGIN", ("_FROM_INSIDE", "...", "()")),
     Fault(
         "occurrences need an origin",
         "TR-OCCURRENCE-ORIGIN",
-        ("occurrences", "run.marks.origin in _FROM_INSIDE", 'run.marks.origin not in ("person", "trigger")'),
+        ("occurrence", "run.marks.origin in _FROM_INSIDE", 'run.marks.origin not in ("person", "trigger")'),
     ),
     Fault(
         "a foreign run is let through", "TR-OCCURRENCE-DAMAGE", ("_named_attempt", "raise ...", "return attempts[-1]")
@@ -193,7 +202,7 @@ FAULTS = [
     Fault(
         "a plain ValueError for a bad decision (upstream)",
         "TR-OCCURRENCE-DAMAGE",
-        ("_decisions", "TrackRecordError", "ValueError"),
+        ("decisions_in", "TrackRecordError", "ValueError"),
         crashes="ValueError",
     ),
     Fault(
@@ -271,36 +280,34 @@ FAULTS = [
             """,
         ),
     ),
-    Fault(
-        "sub-runs have no tokens", "TR-TOKEN-TREE", ("Trees._counts", "pending += self._children.get(run_id, ())", "")
-    ),
+    Fault("sub-runs have no tokens", "TR-TOKEN-TREE", ("tree_tokens", "children.get(run_id, ())", "()")),
     Fault(
         "only children have tokens",
         "TR-TOKEN-TREE",
-        ("Trees.__init__", "run.run_id not in roots", "OLD and run.parent_run_id in roots"),
+        ("children_by_parent", "run.run_id not in counted", "OLD and run.parent_run_id in counted"),
     ),
-    Fault("only the shown attempt has tokens", "TR-TOKEN-TREE", ("_occurrence", "shown, attempts", "shown, [shown]")),
+    Fault("only the shown attempt has tokens", "TR-TOKEN-TREE", ("occurrence", "shown, attempts", "shown, [shown]")),
     Fault(
         "an occurrence's tokens count twice (upstream)",
         "TR-TOKEN-ONCE",
-        ("Trees.__init__", "run.run_id not in roots", "OLD or run.parent_run_id in roots"),
+        ("children_by_parent", "run.run_id not in counted", "OLD or run.parent_run_id in counted"),
     ),
     Fault(
         "a task is a run",
         "TR-TASK",
-        ("track_record", "len(runs)", 'len(runs) + sum((piece.signal == "task_done" for piece in work))'),
+        ("track_record", "len(shown)", 'OLD + sum(piece.signal == "task_done" for piece in work)'),
     ),
-    Fault("Done is done", "TR-TASK", ("done_tasks", "last.status", "str(OLD).lower()")),
+    Fault("Done is done", "TR-TASK", ("done_task", "last.status", "str(OLD).lower()")),
     Fault(
         "once done, always done",
         "TR-TASK-ORDER",
-        ("done_tasks", 'event.event == "status" and event.task_id in added', 'OLD and event.status == "done"'),
+        ("tasks_in", 'event.event == "status" and event.task_id in added', 'OLD and event.status == "done"'),
     ),
     Fault(
         "events in order of time",
         "TR-TASK-ORDER",
         (
-            "done_tasks",
+            "tasks_in",
             "for event in events: ...",
             "for event in sorted(filter(lambda each: each.at, events), key=Event.time): ...",
         ),
@@ -308,39 +315,33 @@ FAULTS = [
     Fault(
         "a second added starts over",
         "TR-TASK-ORDER",
-        ("done_tasks", "added.setdefault(event.task_id, event)", "added[event.task_id] = event"),
+        ("tasks_in", "added.setdefault(event.task_id, event)", "added[event.task_id] = event"),
     ),
-    Fault(
-        "its own tasks count (upstream)",
-        "TR-TASK-SELF",
-        ("done_tasks", "... and trimmed(first.by) not in own_ids", "..."),
-    ),
-    Fault(
-        "whoever finished the task is tested", "TR-TASK-SELF", ("done_tasks", "trimmed(first.by)", "trimmed(last.by)")
-    ),
+    Fault("its own tasks count (upstream)", "TR-TASK-SELF", ("done_task", "trimmed(added.by) in own_ids", "False")),
+    Fault("whoever finished the task is tested", "TR-TASK-SELF", ("done_task", "added.by", "last.by")),
     Fault("its id with its home is another's", "TR-SELF-HOME", ("entity_subject", "own_ids.add", "str")),
     Fault(
         "split at every Unicode line break",
         "TR-INBOX-LINES",
-        ("numbered_lines", "enumerate(file, 1)", "enumerate(file.read().splitlines(), 1)"),
+        ("numbered_lines", "for line in file", "for line in file.read().splitlines()"),
     ),
-    Fault("a torn last line is refused", "TR-INBOX-TORN", ("_objects", "on_torn_tail", "on_fault")),
-    Fault("any bad line is skipped", "TR-INBOX-DAMAGE", ("_objects", "on_fault(torn)", "")),
+    Fault("a torn last line is refused", "TR-INBOX-TORN", ("inbox_lines", "following is None", "False")),
+    Fault("any bad line is skipped", "TR-INBOX-DAMAGE", ("inbox_lines", "following is None", "True")),
     Fault(
         "a line with no task id is skipped",
         "TR-INBOX-DAMAGE",
-        ("_objects", "cause = ...; on_fault(...)", "cause = ...; str(...)"),
+        ("event_on", 'cause = "it is not an object with text in `task_id`"', "return None"),
     ),
     Fault("NaN parses (upstream)", "TR-INBOX-NAN", ("_DECODER", "...", "json.JSONDecoder()")),
     Fault(
         "blocked is cancelled",
         "TR-WORK-ORDER",
-        ("work_orders", "SUCCESS if ... else FAILURE", "SUCCESS if ... else CANCELLED"),
+        ("work_order", "SUCCESS if ... else FAILURE", "SUCCESS if ... else CANCELLED"),
     ),
     Fault(
         "no empty line is needed",
         "TR-VERDICT-PLACE",
-        ("lines_under_rules", 'above == ["", "---"]', 'above[-1:] == ["---"]'),
+        ("archive_lines", 'above == ["", "---"]', 'above[-1:] == ["---"]'),
     ),
     Fault(
         "only LF ends a line of the archive",
@@ -348,11 +349,11 @@ FAULTS = [
         ("numbered_lines", 'errors="surrogateescape"', r'OLD, newline="\n"'),
     ),
     Fault("the word must be lower case", "TR-VERDICT-FORM", ("_WORD", "re.IGNORECASE | re.ASCII", "re.ASCII")),
-    Fault("the word may stand anywhere", "TR-VERDICT-FORM", ("verdict_of", "_WORD.match", "_WORD.search")),
+    Fault("the word may stand anywhere", "TR-VERDICT-FORM", ("verdict_on", "_WORD.match", "_WORD.search")),
     Fault(
         "a date is a time (upstream)",
         "TR-VERDICT-OFFSET",
-        ("verdict_of", "moment(stamped[1])", 'OLD or moment(stamped[1] + "T00:00:00Z")'),
+        ("verdict_on", "moment(stamped[1])", 'OLD or moment(stamped[1] + "T00:00:00Z")'),
     ),
     Fault(
         "verdicts are sorted",
@@ -363,45 +364,34 @@ FAULTS = [
         "the line is put in lower case", "TR-VERDICTS", ("read_work_order_verdicts", "each.line", "each.line.lower()")
     ),
     Fault("bad bytes are replaced", "TR-ENCODING", ("numbered_lines", '"surrogateescape"', '"replace"')),
-    Fault("what is no file is missing", "TR-FILE", ("numbered_lines", "os.path.lexists(path)", "path.is_file()")),
-    Fault("a byte order mark is kept (upstream)", "TR-BOM", ("numbered_lines", '"utf-8-sig"', '"utf-8"')),
     Fault(
-        "times are compared as text (upstream)",
-        "TR-INSTANTS",
-        ("moment", "instant, str(text)", "text, text"),
-        ("_instant", "return instant", "return since"),
+        "what is no file is missing",
+        "TR-FILE",
+        ("numbered_lines", 'OSError("it is not a regular file")', "FileNotFoundError"),
     ),
+    Fault("a byte order mark is kept (upstream)", "TR-BOM", ("numbered_lines", '"utf-8-sig"', '"utf-8"')),
+    Fault("times are compared as text (upstream)", "TR-INSTANTS", ("moment", "instant, str(text)", "text, text")),
     Fault(
         "times are cut to milliseconds",
         "TR-INSTANTS",
         ("moment", "instant, str(text)", "instant.replace(microsecond=instant.microsecond // 1000 * 1000), str(text)"),
     ),
     Fault("times are answered in one form", "TR-INSTANTS", ("moment", "str(text)", "instant.isoformat()")),
-    Fault("since goes by the last time", "TR-SINCE", ("plain_runs", "scope.includes(start)", "scope.includes(last)")),
-    Fault(
-        "a task is kept by its done (upstream)",
-        "TR-SINCE-START",
-        ("done_tasks", "scope.includes(...)", "... and scope.includes(done)"),
-    ),
+    Fault("since goes by the last time", "TR-SINCE", ("plain_run", "start.precedes", "last.precedes")),
+    Fault("a task is kept by its done (upstream)", "TR-SINCE-START", ("done_task", "start.precedes", "done.precedes")),
     Fault(
         "attempts are filtered one by one (upstream)",
         "TR-SINCE-START",
-        ("occurrences", 'run.marks and run.role == "occurrence"', "OLD and scope.includes(run.span()[0])"),
-    ),
-    Fault("a bad since is ignored", "TR-SINCE-INVALID", ("_instant", "since is not None and instant is None", "False")),
-    Fault(
-        "a run with no time is skipped",
-        "TR-STORED-TIME",
         (
-            "plain_runs",
-            'run.marks and run.role != "occurrence" and (run.marks.origin in COUNTED_ORIGIN_KINDS)',
-            "run.created and OLD",
+            "_record",
+            "attempts_by_occurrence(runs)",
+            "attempts_by_occurrence(run for run in runs if not (run.created and run.created.precedes(start)))",
         ),
     ),
-    Fault("as_of of counted runs only", "TR-AS-OF", ("track_record", "for r in sources.runs", "for r in runs")),
-    Fault(
-        "as_of ignores the inbox (upstream)", "TR-AS-OF-ALL", ("track_record", "for e in sources.events", "for e in ()")
-    ),
+    Fault("a bad since is ignored", "TR-SINCE-INVALID", ("_record", "since is not None and not start", "False")),
+    Fault("a run with no time is skipped", "TR-STORED-TIME", ("plain_run", "not run.marks", "OLD or not run.created")),
+    Fault("as_of of counted runs only", "TR-AS-OF", ("track_record", "for r in runs", "for r in shown")),
+    Fault("as_of ignores the inbox (upstream)", "TR-AS-OF-ALL", ("track_record", "for e in events", "for e in ()")),
     Fault(
         "evidence newest first",
         "TR-EVIDENCE",
@@ -459,7 +449,7 @@ FAULTS = [
         ("trust_of", "...", "return successes / (successes + failures) if successes + failures else 0.5"),
     ),
     Fault("trust is rounded", "TR-TRUST", ("trust_of", "float(_exact_trust(successes, failures))", "round(OLD, 6)")),
-    Fault("cancelled work is support", "TR-TRUST", ("_cell", "successes + failures", "OLD + kind.cancelled")),
+    Fault("cancelled work is support", "TR-TRUST", ("compute_reputation", "good + bad", "OLD + counts.cancelled")),
     Fault(
         "ties round up, as in toFixed",
         "TR-TRUST-TEXT",
@@ -495,17 +485,17 @@ FAULTS = [
     Fault(
         "any origin names its actor",
         "TR-MET-ACTOR",
-        ("_Meetings._mentions", 'marks.origin == "person"', "OLD or marks.actor"),
+        ("meeting_in", 'marks.origin == "person"', "OLD or marks.actor"),
     ),
     Fault(
         "the actor is classified like a participant",
         "TR-MET-ACTOR",
-        ("_Meetings._mentions", "_HUMAN if actor else ...", "_group(actor) if actor else ..."),
+        ("meeting_in", "_HUMAN if actor else ...", "_group(actor) if actor else ..."),
     ),
     Fault(
         "only counted origins meet anyone",
         "TR-MET-RUNS",
-        ("_Meetings._mentions", "not (marks := run.marks)", 'OLD or marks.origin not in ("person", "trigger")'),
+        ("meeting_in", "not (marks := run.marks)", 'OLD or marks.origin not in ("person", "trigger")'),
     ),
     Fault(
         "only the exact entity id is its own (upstream)",
@@ -515,70 +505,134 @@ FAULTS = [
     Fault(
         "every namesake is itself",
         "TR-MET-SELF",
-        ("_Meetings._named", "name not in self._own_ids", 'name.partition("@")[0] not in self._own_ids'),
+        ("_mentions", "name not in own_ids", 'name.partition("@")[0] not in own_ids'),
     ),
-    Fault("status events name their author", "TR-MET-TASKS", ("acquaintances", 'event.event == "added"', "event.at")),
-    Fault(
-        "each mention is an interaction",
-        "TR-MET-COUNTS",
-        ("_Meetings.note", "known = set()", "known = []"),
-        ("_Meetings.note", "known.add", "known.append"),
-    ),
-    Fault("last_seen is a start", "TR-MET-COUNTS", ("_Meetings.first_met_first", "max(lasts)", "max(starts)")),
+    Fault("status events name their author", "TR-MET-TASKS", ("meeting_over", 'event.event == "added"', "event.at")),
+    Fault("each mention is an interaction", "TR-MET-COUNTS", ("acquaintances", "set(mentions)", "mentions")),
+    Fault("last_seen is a start", "TR-MET-COUNTS", ("_first_met_first", "max(lasts)", "max(starts)")),
     Fault(
         "repeats are removed before not_counted",
         "TR-MET-NOT-COUNTED",
-        ("_Meetings.note", "self._mentions(source)", "set(OLD)"),
+        ("acquaintances", "for group, _ in mentions: ...", "for group, _ in set(mentions): ..."),
     ),
-    Fault("acquaintances by id", "TR-MET-ORDER", ("_Meetings.first_met_first", "first.instant, name", "name")),
+    Fault("acquaintances by id", "TR-MET-ORDER", ("_first_met_first", "first.instant, name", "name")),
     Fault(
         "acquaintances' as_of of candidates only",
         "TR-MET-AS-OF",
         ("acquaintances", "for run in runs", "for run in runs if run.marks"),
     ),
-    Fault("text is looped over", "TR-MET-DAMAGE", ("_Meetings._mentions", "not isinstance(...)", "False")),
+    Fault("text is looped over", "TR-MET-DAMAGE", ("meeting_in", "not isinstance(...)", "False")),
     Fault(
         "line numbers skip blank lines (upstream)",
         "TR-REASON",
-        ("_objects", "numbered_lines(...)", "enumerate(filter(None, (text for _, text in OLD)), 1)"),
+        ("inbox_lines", "numbered_lines(...)", "enumerate(filter(None, (text for _, text in OLD)), 1)"),
     ),
     Fault(
         "a verdict's line is cut",
         "TR-VERDICTS",
-        ("verdict_of", "word[1].lower(), rest", "word[1].lower(), rest[:1000]"),
+        ("verdict_on", "word[1].lower(), rest", "word[1].lower(), rest[:1000]"),
     ),
     Fault(
         "a line over 64 KiB ends the archive",
         "TR-VERDICT-PLACE",
+        ("archive_lines", "numbered_lines(...)", "itertools.takewhile(lambda each: len(each[1]) <= 65536, OLD)"),
+    ),
+    Fault(
+        "task ids match in any case",
+        "TR-TASK-ORDER",
+        ("event_on", 'number, each["task_id"]', 'number, each["task_id"].lower()'),
+    ),
+    Fault("the acquaintances are a page", "TR-MET-NAMES", ("_first_met_first", "sorted(ranked)", "OLD[:100]")),
+    Fault(
+        "a run that fails to load is skipped",
+        "TR-STORE-ERROR",
+        ("_loaded_marks", "raise ... from error", "return marks_of({}); OLD"),
+    ),
+    Fault(
+        "a silent visit counts (upstream before 0.19.4)",
+        "TR-SILENT-VISIT",
+        ("plain_run", "run.is_silent_visit()", "False"),
+    ),
+    Fault("a silent visit is an interaction", "TR-SILENT-VISIT", ("meeting_in", "run.is_silent_visit()", "False")),
+    Fault(
+        "a count of true is one turn",
+        "TR-SILENT-VISIT",
+        ("Run.is_silent_visit", "is_integer(turns)", "isinstance(turns, int)"),
+    ),
+    Fault(
+        "every kind of visit needs a word",
+        "TR-ORIGIN",
         (
-            "lines_under_rules",
-            """
-            if not is_unicode(line): ...
-            else: ...
-            """,
-            """
-            if len(line) > 65536:
-                break
-            OLD
-            """,
+            "Run.is_silent_visit",
+            "self.workflow_id != _VISIT_WORKFLOW",
+            'not self.workflow_id.startswith("entity-visit")',
         ),
     ),
     Fault(
-        "task ids match in any case", "TR-TASK-ORDER", ("inbox_events", 'each["task_id"]', 'each["task_id"].lower()')
+        "times are nanoseconds in 64 bits",
+        "TR-TIME-ORDER",
+        ("moment", "instant, str(text)", "(round(instant.timestamp() * 1e6) * 1000 + 2**63) % 2**64, str(text)"),
     ),
-    Fault("the acquaintances are a page", "TR-MET-NAMES", ("_Meetings.first_met_first", "sorted(ranked)", "OLD[:100]")),
+    Fault(
+        "times are seconds in a double",
+        "TR-TIME-ORDER",
+        ("moment", "instant, str(text)", "instant.timestamp(), str(text)"),
+    ),
+    Fault(
+        "nanoseconds are compared",
+        "TR-INSTANTS",
+        (
+            "moment",
+            "instant, str(text)",
+            '(instant, "".join(re.findall(r"\\.\\d{6}(\\d+)", text)).rstrip("0")), str(text)',
+        ),
+    ),
+    Fault(
+        "an hour may have one digit",
+        "TR-VERDICT-FORM",
+        ("verdict_on", "moment(stamped[1])", 'moment(re.sub(r"T(?=\\d:)", "T0", stamped[1]))'),
+    ),
+    Fault(
+        "the inbox's keys match in any case",
+        "TR-KEYS",
+        ("event_on", 'each.get("status")', '{key.lower(): value for key, value in each.items()}.get("status")'),
+    ),
+    Fault(
+        "names are trimmed of ASCII only",
+        "TR-WHITESPACE",
+        ("trimmed", "trim(value)", 'value.strip(" \\t\\n\\v\\f\\r")'),
+    ),
+    Fault(
+        "names are trimmed as in Go",
+        "TR-SEPARATORS",
+        ("trimmed", "trim(value)", 'value.strip(re.sub("[\\x1c-\\x1f]", "", WHITESPACE))'),
+    ),
+    Fault(
+        "the slug is hashed with Go's escapes",
+        "TR-ENTITY",
+        ("identity_fingerprint", "canonical.encode()", 'canonical.replace("&", "\\\\u0026").encode()'),
+    ),
+    Fault(
+        "a file is decoded chunk by chunk",
+        "TR-INBOX-LINES",
+        (
+            "numbered_lines",
+            "for line in file",
+            'for line in io.StringIO("".join(chunk.decode(errors="surrogateescape") for chunk in iter(lambda: file.buffer.read(65536), b"")), None)',
+        ),
+    ),
 ]
 
 VARIANTS = [
     Variant(
         "other key order, and other choices where the spec is silent",
         ("track_record", "sorted(by_kind)", "sorted(by_kind, reverse=True)"),
-        ("acquaintances", "sorted(meetings.not_counted.items())", "meetings.not_counted"),
-        ("occurrences", "any(...)", "all(...)"),
+        ("acquaintances", "sorted(not_counted.items())", "not_counted"),
+        ("occurrence", "any(...)", "all(...)"),
         (
             "track_record",
-            "*(e.at for e in sources.events)",
-            '*(e.at for e in sources.events if e.event in ("added", "status")), *(v.at for v in sources.verdicts)',
+            "*(e.at for e in events)",
+            '*(e.at for e in events if e.event in ("added", "status"))',
         ),
         ("track_record", "utc_now().isoformat()", 'utc_now().strftime("%Y-%m-%dT%H:%M:%SZ")'),
     ),
@@ -597,4 +651,5 @@ VARIANTS = [
         ),
         ("listed_runs", "for row in rows", "for row in reversed(rows)"),
     ),
+    Variant("a decision that names no run is refused, as by upstream", ("_named_attempt", "not run_id", "False")),
 ]
