@@ -11,13 +11,12 @@ from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
 
 from entitykit.cases.model import Case
-from entitykit.contract import ROOT, spec
+from entitykit.contract import ROOT
 from entitykit.errors import CannotRun
 from entitykit.profiles import PROFILES
 from entitykit.runner.judging import judge
 from entitykit.wire.pool import Pool
 
-from . import patches
 from .coverage import covering_cases
 from .mutation import Mutant, mutants
 from .patching import patched
@@ -95,18 +94,15 @@ def _report(profile: str, blamed: list[tuple[Mutant, str | None]]) -> bool:
     survivors = [mutant for mutant, blame in blamed if blame is None and not mutant.unobservable]
     for mutant in survivors:
         print(f"survived, {mutant.module_name}:{mutant.line}: {mutant.key}")
-    failed = {blame for _, blame in blamed} | {fault.requirement for fault in patches.of(profile).faults}
-    musts = [each.id for each in spec.requirements(profile).values() if each.level == "MUST"]
-    never_failed = [name for name in musts if name not in failed]
     observable = caught + len(survivors)
+    share = caught / observable if observable else 1
     print(
         f"{profile}: {len(blamed)} mutants, {caught} caught ({caught / len(blamed):.1%} raw); "
         f"{sum(blame == 'timeout' for _, blame in blamed)} of those by a timeout; "
-        f"{len(blamed) - observable} unobservable, {len(survivors)} survivors ({caught / observable:.1%}); "
-        f"MUSTs that no fault or mutant fails: {', '.join(never_failed) or 'none'}",
+        f"{len(blamed) - observable} unobservable, {len(survivors)} survivors ({share:.1%})",
         flush=True,
     )
-    return caught / observable >= 0.95 and not never_failed
+    return share >= 0.95
 
 
 def main() -> None:

@@ -44,6 +44,7 @@ def distinct(values):
     return [json.loads(text) for text in texts if "Infinity" not in text]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("profile", PROFILES)
 def test_both_validators_agree(profile):
     documents = [json.loads(path.read_text()) for path in (FIXTURES / profile).glob("*.json")]

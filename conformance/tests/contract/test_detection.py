@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from detection import mutation, patches
+from detection import mutation, patches, syntax
 from detection.editing import StaleEdit, reference
 from entitykit.contract import spec
 from entitykit.fuzz.campaign import Campaign
@@ -51,6 +51,13 @@ def test_every_edit_applies(profile):
 def test_every_edit_applies_in_another_formatting(profile, formatting, formattings):
     assert formattings[formatting] != reference()
     assert stale(profile, formattings[formatting]) == []
+
+
+def test_no_formatting_changes_the_trees_that_edits_see(formattings):
+    def trees(sources):
+        return {module: ast.dump(syntax.parse(source)) for module, source in sources.items()}
+
+    assert trees(reference()) == trees(formattings["unparsed"]) == trees(formattings["narrow"])
 
 
 @each_profile

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from entitykit.cases import loading
+from entitykit.contract import SPEC_VERSIONS
 from entitykit.profiles import PROFILES
 
 
@@ -16,5 +17,6 @@ def released():
 def test_a_released_version_has_exactly_the_cases_that_it_had():
     listed = set(released())
     versions = {version for version, _ in listed}
+    assert versions >= set(SPEC_VERSIONS[:-1])  # Only the newest may be unreleased.
     cases = (case for profile in PROFILES for case in loading.bundled(profile))
     assert {(case.added, case.id) for case in cases if case.added in versions} == listed

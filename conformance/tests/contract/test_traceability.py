@@ -23,8 +23,11 @@ each_profile = pytest.mark.parametrize("profile", PROFILES)
 
 
 @each_profile
-def test_the_reference_passes_with_nothing_skipped(profile):
-    run = entitykit("check", "--profile", profile, "--strict")
+@pytest.mark.parametrize(
+    "depth", [pytest.param([], id="usual"), pytest.param(["--thorough"], marks=pytest.mark.slow, id="thorough")]
+)
+def test_the_reference_passes_with_nothing_skipped(profile, depth):
+    run = entitykit("check", "--profile", profile, "--strict", *depth)
     assert run.code == 0, run.output
     assert {case["status"] for case in run.report["cases"]} == {"passed"}
     assert violation("report.json", run.report) is None
@@ -35,6 +38,13 @@ def test_every_requirement_has_a_case_and_every_case_a_known_requirement(profile
     cases = loading.bundled(profile)
     assert [case.id for case in cases if not case.requirements] == []
     assert {name for case in cases for name in case.requirements} == set(spec.requirements(profile))
+
+
+@each_profile
+def test_no_must_is_left_to_thorough_runs(profile):
+    usual = {name for case in loading.bundled(profile) if not case.thorough for name in case.requirements}
+    musts = {name for name, each in spec.requirements(profile).items() if each.level == "MUST"}
+    assert musts - usual == set()
 
 
 @each_profile
