@@ -2,14 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable
 from dataclasses import dataclass
 
 from msgspec.structs import replace
 
 from entitykit.contract.spec import Requirement
 from entitykit.reports.model import CaseResult, Problem, Report, Status
-from entitykit.reports.slips import Slip, shared_slips
+from entitykit.reports.slips import Slip, last_key, shared_slips
 from entitykit.reports.verdicts import Verdict
 from entitykit.text import plural
 
@@ -65,25 +64,30 @@ class Cause:
 def causes(report: Report) -> list[Cause]:
     """Failures that differ from what was expected in the same way are one cause."""
     requirements = {requirement.id: requirement for requirement in report.requirements}
-    position = {name: index for index, name in enumerate(requirements)}
     troubled = [case for case in report.cases if case.problem and case.status in _URGENCY]
-    tested = Counter(name for case in report.cases if case.status != "skipped" for name in case.requirements)
-    failed = Counter(_problem(case).requirement for case in troubled)
-
-    def urgency(case: CaseResult) -> tuple[int, int]:
-        """The spec puts the basic rules first."""
-        return _URGENCY.index(case.status), position.get(_problem(case).requirement, -1)
-
-    troubled.sort(key=urgency)
+    suspicion = _suspicion(report, troubled)
     slips = shared_slips(troubled)
     groups: dict[object, list[CaseResult]] = {}
     for case in troubled:
         groups.setdefault(slips.get(case.id) or _grouping(_problem(case)), []).append(case)
-    found = [
-        Cause(cases, requirements.get(_problem(cases[0]).requirement), key if isinstance(key, Slip) else None)
-        for key, cases in groups.items()
-    ]
-    return _merged_by_place(found, lambda name: failed[name] / (tested[name] + 1))
+    found = []
+    for key, cases in groups.items():
+        cases.sort(key=lambda case: (_URGENCY.index(case.status), -suspicion[_problem(case).requirement]))
+        slip = key if isinstance(key, Slip) else None
+        found.append(Cause(cases, requirements.get(_problem(cases[0]).requirement), slip))
+    found.sort(key=lambda cause: (_URGENCY.index(cause.status), -suspicion[_problem(cause.example).requirement]))
+    return _merged_by_place(found)
+
+
+def _suspicion(report: Report, troubled: list[CaseResult]) -> dict[str, float]:
+    """How likely each requirement is the broken one, and not one that rests on it.
+
+    It grows with the share of its own cases that fail, and the spec puts the basic rules first.
+    """
+    tested = Counter(name for case in report.cases if case.status != "skipped" for name in case.requirements)
+    failed = Counter(_problem(case).requirement for case in troubled)
+    depth = {each.id: index / len(report.requirements) for index, each in enumerate(report.requirements)}
+    return {name: count / (tested[name] + 1) - depth.get(name, 0) / 2 for name, count in failed.items()}
 
 
 def _problem(case: CaseResult) -> Problem:
@@ -98,18 +102,13 @@ def _grouping(problem: Problem) -> str:
     return re.sub(r"entitykit-\w+|\d+", "", problem.cause) if problem.kind == "crash" else problem.cause
 
 
-def _merged_by_place(found: list[Cause], share: Callable[[str], float]) -> list[Cause]:
-    """A broken rule spoils the cases of other rules that rest on it, and in the same part of the answer.
-
-    The rule that fails the greatest `share` of its own cases is taken for the broken one.
-    """
+def _merged_by_place(found: list[Cause]) -> list[Cause]:
+    """A broken rule spoils the cases of the rules that rest on it, and in the same part of the answer."""
     leaders: list[tuple[Cause, set[str]]] = []
-    for cause in sorted(
-        found, key=lambda cause: (_URGENCY.index(cause.status), -share(_problem(cause.example).requirement))
-    ):
+    for cause in found:
         places = [_places(_problem(case)) for case in cause.cases]
         leader = next((each for each, own in leaders if all(own & theirs for theirs in places)), None)
-        if leader and not cause.slip:
+        if leader and not (cause.slip and cause.slip.fix):
             leader.cases += cause.cases
         else:
             leaders.append((cause, set().union(*places)))
@@ -117,12 +116,12 @@ def _merged_by_place(found: list[Cause], share: Callable[[str], float]) -> list[
 
 
 def _places(problem: Problem) -> set[str]:
-    """Each is a method and a path in its answer. Accepting bad input has none, since each check is its own rule."""
+    """Each is a key, or else a method's whole answer or file. Accepting bad input has none, since each check is its own rule."""
     if problem.kind != "mismatch" or not problem.sent:
         return set()
     method = problem.sent[-1].partition(" ")[0]
     paths = (each.path for each in problem.differences if not each.expected.startswith('{"error"'))
-    return {method + " " + re.sub(r"\[[\d*]+\]| \(.*", "", path) for path in paths}
+    return {last_key(path) or method + " " + re.sub(r"\[[\d*]+\]| \(.*", "", path) for path in paths}
 
 
 def facts(case: CaseResult, requirement: Requirement | None, slip: Slip | None = None) -> list[tuple[str, str]]:
@@ -144,7 +143,7 @@ def facts(case: CaseResult, requirement: Requirement | None, slip: Slip | None =
         lines += [("At", difference.path), ("Expected", difference.expected), ("Actual", difference.actual)]
     if requirement:
         lines += [("Consequence", requirement.consequence)]
-    if slip:
+    if slip and slip.fix:
         lines += [("Fix", slip.fix)]
     elif requirement:
         first = "First remove the crash. For this rule: " if problem.kind == "crash" else ""

@@ -11,7 +11,7 @@ from datetime import datetime
 from typing import Any
 from urllib.parse import unquote
 
-from entitykit.cases.matching import ABSENT, Difference, render
+from entitykit.cases.matching import ABSENT, render
 from entitykit.reports.model import CaseResult, Problem
 
 # The characters on which languages disagree when they trim or split, as themselves or as a report spells them.
@@ -26,7 +26,8 @@ _UNREADABLE = object()
 class Slip:
     words: str
     """Completes "the answers differ"."""
-    fix: str
+    fix: str = ""
+    """Empty where the requirement's own says more."""
 
 
 WHITESPACE = Slip(
@@ -41,7 +42,7 @@ NULL_FOR_EMPTY = Slip(
 CASE = Slip("only in letter case", "Keep and compare text, and keys, exactly: never fold case.")
 NORMAL_FORM = Slip("only in Unicode normal form", "Keep text code point for code point: never normalise it.")
 ESCAPING = Slip("only in escaping", "Turn off HTML and URL escaping in your encoder, and encode text only once.")
-ORDER = Slip("only in order", "Give the items in the order that the spec names; a map or a set has none.")
+ORDER = Slip("only in order")
 ROUNDING = Slip("only by rounding", "Compute with doubles, keep integers exact, and round only where the spec does.")
 TIME_ZONE = Slip("only by a time zone", "Work in UTC, and keep each time's offset: adapters run at UTC+14.")
 
@@ -64,6 +65,13 @@ def shared_slips(cases: Sequence[CaseResult]) -> dict[str, Slip]:
 def odd_spaces(text: str) -> set[str]:
     """Those in a text, whether they stand as themselves or as JSON spells them."""
     return set(re.findall(_ODD_SPACE, _SPELLED.sub(lambda match: chr(int(match[1], 16)), text)))
+
+
+def last_key(path: str) -> str:
+    """The innermost key of a path into an answer; empty for the whole answer, or for a file."""
+    return (
+        path.rpartition(".")[2].partition("[")[0].partition(" (")[0] if re.match(r"(result|error)\b.*\.", path) else ""
+    )
 
 
 def _by_spaces(problems: Mapping[str, Problem], slips: Mapping[str, Slip | None]) -> tuple[list[str], Slip]:
@@ -90,22 +98,19 @@ def _by_spaces(problems: Mapping[str, Problem], slips: Mapping[str, Slip | None]
 def _slip_of(problem: Problem) -> Slip | None:
     """The one slip that explains all of a problem's differences, if there is one."""
     pairs = [(_value(each.expected), _value(each.actual)) for each in problem.differences]
+    if pairs and ABSENT in pairs[0] and (key := last_key(problem.differences[0].path)):
+        return Slip(f"by the {'missing' if pairs[0][1] is ABSENT else 'extra'} key `{key}`")
     if len(pairs) > 1 and _reordered(*map(list, zip(*pairs, strict=True))):
         return ORDER
-    slips = {_slip(difference, *pair) for difference, pair in zip(problem.differences, pairs, strict=True)}
+    slips = {_slip(*pair) for pair in pairs}
     return slips.pop() if len(slips) == 1 else None
 
 
-def _slip(difference: Difference, expected: Any, actual: Any) -> Slip | None:
+def _slip(expected: Any, actual: Any) -> Slip | None:
     if expected is _UNREADABLE or actual is _UNREADABLE:
         return None
     if actual is None and expected in ([], {}):
         return NULL_FOR_EMPTY
-    key = re.search(r"[\w-]+$", difference.path)
-    if key and "." in difference.path and ABSENT in (expected, actual):
-        if actual is ABSENT:
-            return Slip(f"by the missing key `{key[0]}`", f"Always give `{key[0]}`, even when it is null or empty.")
-        return Slip(f"by the extra key `{key[0]}`", f"Leave `{key[0]}` out where the spec does.")
     if isinstance(expected, list) and isinstance(actual, list) and _reordered(expected, actual):
         return ORDER
     if isinstance(expected, str) and isinstance(actual, str):
