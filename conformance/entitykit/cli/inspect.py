@@ -20,7 +20,7 @@ def command(home: Path, json_file: Output | None, html_file: Output | None) -> N
     \b
     Exit 0: no violation.
     Exit 1: a file breaks the spec.
-    Exit 2: HOME is no entity home, or an output cannot be written.
+    Exit 2: HOME is no entity home or cannot be read now, or an output cannot be written.
     """
     gc.disable()  # Runs form no cycles, and looking for some among them would take a third of the time.
     from entitykit.inspection import outputs

@@ -1,6 +1,5 @@
 """Where an inspection goes: the terminal, and the files that the user asked for."""
 
-import json
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -23,7 +22,7 @@ def prepare(home: Path, files: Sequence[Output | None]) -> None:
 
 def publish(inspection: Inspection, json_file: Output | None, html_file: Output | None) -> None:
     view = view_of(inspection)
-    texts = {json_file: json.dumps(inspection.to_dict(), indent=2) + "\n"} if json_file else {}
+    texts = {json_file: inspection.to_json()} if json_file else {}
     if html_file:
         from entitykit.inspection import page
 
