@@ -29,6 +29,15 @@ def describe(error: BaseException) -> str:
     return f"{type(error).__name__}: {error}{place}"
 
 
+def is_posix() -> bool:
+    """Whether this system has the locks, process groups and kills that a check needs."""
+    try:
+        import fcntl  # noqa: F401
+    except ImportError:
+        return False
+    return sys.platform != "win32" and hasattr(os, "killpg") and hasattr(signal, "SIGKILL")
+
+
 def require_posix() -> None:
-    if sys.platform == "win32" or not (hasattr(os, "killpg") and hasattr(signal, "SIGKILL")):
+    if not is_posix():
         raise CannotRun("this command needs a POSIX system, for its locks and kills; on Windows, run it in WSL")

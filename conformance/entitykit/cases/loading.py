@@ -12,7 +12,7 @@ import msgspec
 from entitykit.cases.model import Case
 from entitykit.cases.steps import Script
 from entitykit.contract import FIXTURES, SPEC_VERSIONS, spec
-from entitykit.errors import CannotRun
+from entitykit.errors import CannotRun, is_posix
 from entitykit.files.reading import read_json
 from entitykit.profiles import PROFILES
 
@@ -22,8 +22,9 @@ Reader = Callable[[Path], Any]
 @cache
 def bundled(profile: str) -> list[Case]:
     """The kit's own cases of a profile. Its test suite validates the files, so that a run need not."""
+    procedures = PROFILES[profile].procedures() if is_posix() else []  # Elsewhere they cannot even be imported.
     paths = sorted((FIXTURES / profile).glob("*.json"))
-    return [*(case for path in paths for case in _cases(path, _read_bundled)), *PROFILES[profile].procedures()]
+    return [*(case for path in paths for case in _cases(path, _read_bundled)), *procedures]
 
 
 def from_user(paths: Iterable[Path]) -> list[Case]:

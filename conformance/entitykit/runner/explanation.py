@@ -13,12 +13,14 @@ from entitykit.cases.model import Case
 from entitykit.cases.steps import Script, flatten
 from entitykit.cases.templates import Scope
 from entitykit.contract import SPEC, spec
-from entitykit.errors import CannotRun
+from entitykit.errors import CannotRun, is_posix
 from entitykit.profiles import PROFILES
 from entitykit.runner.selection import profiles_of, selects
 from entitykit.text import plural, shorten, visible
 
 Facts = list[tuple[str, str]]
+
+_POSIX_ONLY = "Races, kills and the other procedures are listed only on a POSIX system, such as WSL."
 
 
 def explain(name: str) -> Facts:
@@ -27,8 +29,9 @@ def explain(name: str) -> Facts:
     requirements = {key: each for profile in PROFILES for key, each in spec.requirements(profile).items()}
     if requirement := requirements.get(name.upper()):
         tested = [case for case in loading.bundled(requirement.profile) if requirement.id in case.requirements]
+        unlisted = [] if is_posix() else [("Note", _POSIX_ONLY)]
         chapter = str(SPEC / f"{requirement.profile}.md")
-        return [*_requirement(requirement), ("Chapter", chapter), *_listing(tested)]
+        return [*_requirement(requirement), ("Chapter", chapter), *_listing(tested), *unlisted]
     cases = [case for profile in profiles_of(name) for case in loading.bundled(profile) if selects(name, case.id)]
     if len({case.id for case in cases}) == 1:
         return [fact for case in cases for fact in _case(case)]
@@ -37,7 +40,9 @@ def explain(name: str) -> Facts:
     known = [*requirements, *(case.id for profile in profiles_of(name) for case in loading.bundled(profile))]
     close = difflib.get_close_matches(name if "/" in name else name.upper(), known, 3)
     advice = f"; did you mean {' or '.join(close)}?" if close else f"; the profiles are {', '.join(PROFILES)}"
-    raise CannotRun(f"no requirement, case or profile has the id {name}{advice}")
+    raise CannotRun(
+        f"no requirement, case or profile has the id {name}{advice}" + f". {_POSIX_ONLY}" * (not is_posix())
+    )
 
 
 def _requirement(requirement: spec.Requirement) -> Facts:

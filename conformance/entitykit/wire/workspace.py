@@ -1,6 +1,7 @@
 """What a run takes from this machine: temporary directories, and a time zone for its adapters."""
 
 import os
+import resource
 import shutil
 import struct
 import tempfile
@@ -55,8 +56,6 @@ class Workspace:
 
     def require_health(self) -> None:
         """Call this when a case went wrong: on a machine that is short of something, that shows nothing."""
-        import resource  # Not at the top, so that `explain` works on Windows.
-
         self._note_free_space()
         for name, limit, needed in (
             ("file size (ulimit -f)", resource.RLIMIT_FSIZE, _FILE_BYTES),

@@ -109,7 +109,8 @@ def test_one_job_is_one_adapter_process_at_a_time(tmp_path):
 
 def test_without_posix_what_can_work_does(tmp_path):
     assert entitykit("check", *REFS, "--json", "r.json", cwd=tmp_path).code == 0
-    works = ["--help", "report r.json --html r.html", "export out", "init node port", "explain RS-THREADS"]
+    works = ["--help", "report r.json --html r.html", "export out", "init node port", "diff r.json r.json"]
+    works += ["explain IW-LOCK", "explain avatar", "explain identity/parse-ref"]
     for words in works:
         run = entitykit(*words.split(), cwd=tmp_path, launcher=after(WINDOWS))
         assert run.code == 0, run.output

@@ -137,7 +137,7 @@ def parent_exits(trial: Trial) -> None:
 def environment(trial: Trial) -> None:
     """The runner gives each adapter a `TZ`, which the child must have too."""
     kid = _booted(trial, trial.adapter, f'printf %s "$TZ" > zone; {BOOTS}')
-    expect((kid / "zone").read_text(), "Pacific/Kiritimati", "the child's `TZ` is not the adapter's")
+    expect((kid / "zone").read_text(), trial.environment["TZ"], "the child's `TZ` is not the adapter's")
 
 
 @procedure("avatar/heartbeat-age", "A heartbeat is live for 2 s", ["AV-ACTIVE"], added="1.0", eased="1.2")
