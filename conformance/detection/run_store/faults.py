@@ -23,6 +23,10 @@ class OnFiles:
     def sources(self):
         return {"file_store": Path(__file__).with_name("file_store.py").read_text()}
 
+    def changes(self, *arguments, **keywords):
+        """The module is served also when no edit touches it."""
+        return {**self.sources(), **super().changes(*arguments, **keywords)}
+
 
 class Store(OnStore, Fault): ...
 
