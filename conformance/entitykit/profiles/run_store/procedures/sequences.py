@@ -106,6 +106,7 @@ def _compare_rows(store: Peer, model: Model) -> None:
     by_id = {row["run_id"]: row for row in rows}
     for column, requirement in COLUMNS.items():
         columns = {row["run_id"]: has({column: row[column]}) for row in expected}
-        expect(by_id, columns, f"`{column}` does not fit the run as it was last saved", requirement)
+        message = f"`{column}` does not fit the run as it was last saved"
+        expect({"result": by_id}, {"result": columns}, message, requirement)
     order = [row["run_id"] for row in expected]
     expect(list(by_id), order, "the rows are in the wrong order", "RS-ORDER")
