@@ -30,7 +30,7 @@ class Fault(NamedTuple):
     lasting: bool = False
     """Every later call fails too, if the error can befall it."""
     short: bool = False
-    """The write at `place` does not fail, but takes only half of its bytes."""
+    """The write at `place` does not fail, but takes only half of its bytes. Only writes fail after that."""
 
 
 class Orders(NamedTuple):

@@ -8,13 +8,13 @@ import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from errno import EIO
-from itertools import islice
+from itertools import islice, takewhile
 from pathlib import Path
 from stat import S_ISDIR
 
 from entitykit.cases.trial import Failure, Inconclusive, Peer, Trial
 from entitykit.machine.bench import Bench, NoFiles, Unchecked
-from entitykit.machine.calls import Fault, FileCall
+from entitykit.machine.calls import CHANGES, Fault, FileCall
 from entitykit.machine.disk import Disk, Loss
 from entitykit.machine.findings import Finding, excerpt, fail_on, shared, spelled
 from entitykit.machine.playing import Play
@@ -23,7 +23,7 @@ from entitykit.machine.snapshots import Tree, restore
 from entitykit.machine.workload import Attempt, Workload
 from entitykit.wire.messages import AdapterFault
 
-_STATES, _STATES_OF_A_DATABASE = 60, 16
+_STATES, _STATES_OF_A_DATABASE = 60, 24
 _STORING = ("write", "resize", "rename", "sync")
 _SYNCS_FAILED = 4
 _WITH_NEW_PROCESSES = 8
@@ -78,6 +78,13 @@ class _Moment:
         return self.play, self.step, self.call and self.call.site
 
     @property
+    def follows_an_unlock(self) -> bool:
+        """A database gives up a lock after each transaction, so these moments show each commit."""
+        before = self.play.reports[self.step].calls[: self.position]
+        since_a_change = takewhile(lambda call: call.place.kind not in CHANGES, reversed(before))
+        return not self.call or any(call.place.kind == "unlock" for call in since_a_change)
+
+    @property
     def attempts(self) -> list[Attempt]:
         *earlier, last = self.play.attempts[: self.step + 1]
         return [*earlier, Attempt(last.call) if self.call else last]
@@ -123,8 +130,9 @@ class _Sweep:
         return found
 
     def _kills(self, moments: Sequence[_Moment]) -> Finding | None:
-        states = varied(((moment, Loss()) for moment in moments), lambda state: state[0].site)
-        for moment, loss in self._new(states):
+        commits = varied((moment for moment in moments if moment.follows_an_unlock), lambda moment: moment.site)
+        ordered = [*commits, *varied(moments, lambda moment: moment.site)]
+        for moment, loss in self._new((moment, Loss()) for moment in ordered):
             if self._found.copies_serve and not self._wrong_in_copy(moment, loss):
                 continue
             if wrong := self._wrong_after_real_kill(moment):

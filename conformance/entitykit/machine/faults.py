@@ -1,8 +1,9 @@
 """Fails each call in turn."""
 
 import os
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+import threading
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
 from errno import ENOSPC, errorcode
 from itertools import islice
 
@@ -24,45 +25,65 @@ _READS = {"open", "read", "list", "stat", "fstat"}
 
 def expect_truth(trial: Trial, *workloads: type[Workload]) -> None:
     """No false success, no false absence, and no lock that stays."""
-    fail_on(shared(trial, _sweep, *workloads).untruth, trial)
+    fail_on(shared(trial, _sweep, *workloads).until(trial, lambda sweep: sweep.untruth), trial)
 
 
 def expect_recovery(trial: Trial, *workloads: type[Workload]) -> None:
     """The same process works again, once its disk does and after its connections were cut."""
     had_connections = connections.cut_between_steps(trial, workloads[0])
     try:
-        fail_on(shared(trial, _sweep, *workloads).no_recovery, trial)
+        fail_on(shared(trial, _sweep, *workloads).until(trial, lambda sweep: sweep.no_recovery), trial)
     except Inconclusive:
         if not had_connections:
             raise
 
 
-@dataclass
-class _Findings:
-    untruth: Finding | None = None
-    no_recovery: Finding | None = None
+class _Sweep:
+    """Two cases share it. Each takes it as far as its own first finding, from where the other stopped."""
+
+    def __init__(self, workloads: Sequence[type[Workload]]) -> None:
+        self.untruth: Finding | None = None
+        self.no_recovery: Finding | None = None
+        self._workloads = workloads
+        self._pending: deque[tuple[type[Workload], int, FileCall, Fault]] | None = None
+        self._fatal: set[object] = set()
+        self._unchecked = ""
+        self._guard = threading.Lock()
+
+    def until(self, trial: Trial, wanted: Callable[["_Sweep"], Finding | None]) -> Finding | None:
+        with self._guard, Bench(trial) as bench:
+            try:
+                while not (wanted(self) or self._unchecked) and self._try_next(bench):
+                    pass
+            except Unchecked as reason:
+                self._unchecked = str(reason)
+        if self._unchecked and not wanted(self):
+            raise Unchecked(self._unchecked)
+        return wanted(self)
+
+    def _try_next(self, bench: Bench) -> bool:
+        if self._pending is None:
+            self._pending = deque((kind, *each) for kind in self._workloads for each in _trials(bench, kind))
+            if not self._pending:
+                raise NoFiles
+        if self._pending:
+            kind, step, call, fault = self._pending.popleft()
+            if bench.trial.thorough or (kind, step, call.site) not in self._fatal:  # Each death costs a new process.
+                play = Play(bench, kind)
+                _Injection(play, step, fault, self).run()
+                self._fatal |= {(kind, step, call.site)} if play.peer.connection.killed else set()
+        return bool(self._pending)
 
 
-def _sweep(trial: Trial, *workloads: type[Workload]) -> _Findings:
-    found, staged = _Findings(), False
-    with Bench(trial) as bench:
-        for kind in workloads:
-            rehearsal = Play(bench, kind)
-            rehearsal.rehearse(rehearsal.orders())
-            few = _TRIALS_A_STEP_ON_A_DATABASE * len(rehearsal.steps)
-            most = None if trial.thorough else few if rehearsal.uses_a_database else kind.most_trials
-            fatal = set()
-            for step, call, fault in islice(_plan(rehearsal.reports, trial.thorough), most):
-                if trial.thorough or (step, call.site) not in fatal:  # Each death costs a new process.
-                    play = Play(bench, kind)
-                    _Injection(play, step, fault, found).run()
-                    staged |= any(call.staged for report in play.reports for call in report.calls)
-                    fatal |= {(step, call.site)} if play.peer.connection.killed else set()
-                if found.untruth and found.no_recovery:
-                    return found
-    if not staged:
-        raise NoFiles
-    return found
+def _trials(bench: Bench, kind: type[Workload]) -> Iterator[tuple[int, FileCall, Fault]]:
+    rehearsal, thorough = Play(bench, kind), bench.trial.thorough
+    rehearsal.rehearse(rehearsal.orders())
+    most = _TRIALS_A_STEP_ON_A_DATABASE * len(rehearsal.steps) if rehearsal.uses_a_database else kind.most_trials
+    return islice(_plan(rehearsal.reports, thorough), None if thorough else most)
+
+
+def _sweep(trial: Trial, *workloads: type[Workload]) -> _Sweep:
+    return _Sweep(workloads)
 
 
 def _plan(reports: Sequence[Report], thorough: bool) -> Iterator[tuple[int, FileCall, Fault]]:
@@ -96,7 +117,7 @@ def _faults(call: FileCall, turn: int, thorough: bool) -> list[Fault]:
 class _Injection:
     """One fault in one step. Then the fault goes, the step is made again if it failed, and the rest follow."""
 
-    def __init__(self, play: Play, step: int, fault: Fault, found: _Findings) -> None:
+    def __init__(self, play: Play, step: int, fault: Fault, found: _Sweep) -> None:
         self._play, self._index, self._fault, self._found = play, step, fault, found
         self._step = play.steps[step]
 
@@ -147,7 +168,7 @@ class _Injection:
         error = f"{errorcode[fault.errno]} ({os.strerror(fault.errno)})"
         what = "took only half of its bytes" if fault.short else f"failed with {error}"
         if fault.lasting:
-            what += f", and later calls failed with {error}" if fault.short else ", as did later calls"
+            what += f", and later writes failed with {error}" if fault.short else ", as did later calls"
         if at is None:
             if self._play.reports and not isinstance(wrong, AdapterTimeout):
                 raise Unchecked(f"the workload goes wrong even on a sound machine: {wrong}")

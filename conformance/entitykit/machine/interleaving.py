@@ -3,7 +3,7 @@
 import time
 from collections.abc import Sequence
 from contextlib import suppress
-from itertools import islice
+from itertools import islice, pairwise
 from pathlib import Path
 
 import psutil
@@ -12,7 +12,7 @@ from entitykit.cases.trial import Failure, Peer, Trial, unless_crash
 from entitykit.machine.bench import Bench, NoFiles, family, raw_outcome, undisturbed
 from entitykit.machine.calls import FileCall, Orders
 from entitykit.machine.findings import Finding, excerpt, fail_on, spelled
-from entitykit.machine.sampling import varied
+from entitykit.machine.sampling import in_turn, varied
 from entitykit.machine.workload import Race
 from entitykit.wire.messages import AdapterTimeout, Outcome
 
@@ -27,12 +27,22 @@ def expect_every_order(trial: Trial, *races: type[Race]) -> None:
     with Bench(trial) as bench:
         processes = family(bench.witness)
         for kind in races:
-            places = varied(_rehearse(bench, kind), lambda place: (place[0], place[1].site))
+            places = _by_promise(_rehearse(bench, kind))
             for step, call in islice(places, None if trial.thorough else kind.most_trials):
                 fail_on(_interleave(bench, kind, step, call, processes), trial)
                 held_any = True
     if not held_any:
         raise NoFiles
+
+
+def _by_promise(places: Sequence[tuple[int, FileCall]]) -> list[tuple[int, FileCall]]:
+    """Where the locks that are held have just changed, in turn with each kind of call on each file."""
+    turns = [
+        place
+        for (_, before), place in pairwise(places)
+        if before.place.kind in ("lock", "unlock") and place[1].place.kind not in (before.place.kind, "unlock")
+    ]
+    return list(dict.fromkeys(in_turn([turns, varied(places, lambda place: (place[0], place[1].site))])))
 
 
 def _rehearse(bench: Bench, kind: type[Race]) -> list[tuple[int, FileCall]]:

@@ -102,7 +102,7 @@ class Watch:
         if not fault or not 0 < len(self._failed) < _MAX_FAILURES:
             return False
         if fault.lasting:
-            return call.place.kind in FAILS[fault.errno]
+            return call.place.kind in ({"write"} if fault.short else FAILS[fault.errno])
         # SQLite takes a file that it can open only for reading for a read-only one, and rightly keeps it so.
         first = self._failed[0]
         return first.place.kind == "create" and call.path == first.path and decoded.opens_to_read()

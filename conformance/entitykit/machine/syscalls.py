@@ -110,9 +110,11 @@ class Decoded:
         if kind == "stat" and self._by_descriptor:
             return "fstat"
         if name == "flock" and self._arguments[1] & fcntl.LOCK_UN:
-            return "lock"
+            return "unlock"
         if name == "fcntl" and self._arguments[1] not in _RECORD_LOCKS:
             return ""
+        if name == "fcntl" and self._memory(self._arguments[2], 1)[0] == fcntl.F_UNLCK:
+            return "unlock"
         return "" if name == "msync" and not self._arguments[2] & _MS_SYNC else kind
 
     def opens_to_read(self) -> bool:
