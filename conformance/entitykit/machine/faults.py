@@ -18,7 +18,7 @@ from entitykit.machine.workload import Attempt, Workload
 from entitykit.wire.messages import AdapterFault, AdapterTimeout
 
 _TRIALS_A_STEP_ON_A_DATABASE = 3
-_TELLING = ("write", "read", "sync")
+_TELLING = ("write", "read", "sync", "list", "open", "create", "rename", "stat")
 """The kinds of call whose failure tells most, when there is time for only a few."""
 _READS = {"open", "read", "list", "stat", "fstat"}
 
@@ -52,34 +52,40 @@ class _Sweep:
 
     def until(self, trial: Trial, wanted: Callable[["_Sweep"], Finding | None]) -> Finding | None:
         with self._guard, Bench(trial) as bench:
-            try:
-                while not (wanted(self) or self._unchecked) and self._try_next(bench):
-                    pass
-            except Unchecked as reason:
-                self._unchecked = str(reason)
+            if self._pending is None:
+                self._pending = deque(self._trials(bench))
+            while self._pending and not wanted(self):
+                self._try(bench, *self._pending.popleft())
         if self._unchecked and not wanted(self):
             raise Unchecked(self._unchecked)
         return wanted(self)
 
-    def _try_next(self, bench: Bench) -> bool:
-        if self._pending is None:
-            self._pending = deque((kind, *each) for kind in self._workloads for each in _trials(bench, kind))
-            if not self._pending:
-                raise NoFiles
-        if self._pending:
-            kind, step, call, fault = self._pending.popleft()
-            if bench.trial.thorough or (kind, step, call.site) not in self._fatal:  # Each death costs a new process.
-                play = Play(bench, kind)
-                _Injection(play, step, fault, self).run()
-                self._fatal |= {(kind, step, call.site)} if play.peer.connection.killed else set()
-        return bool(self._pending)
+    def _trials(self, bench: Bench) -> list[tuple[type[Workload], int, FileCall, Fault]]:
+        """A workload that cannot be played keeps the case from passing, but not the others from being tried."""
+        trials, thorough = [], bench.trial.thorough
+        for kind in self._workloads:
+            try:
+                rehearsal = Play(bench, kind)
+                rehearsal.rehearse(rehearsal.orders())
+            except Unchecked as reason:
+                self._unchecked = str(reason)
+                continue
+            few = _TRIALS_A_STEP_ON_A_DATABASE * len(rehearsal.steps)
+            most = None if thorough else few if rehearsal.uses_a_database else kind.most_trials
+            trials += [(kind, *each) for each in islice(_plan(rehearsal.reports, thorough), most)]
+        self._unchecked = self._unchecked or ("" if trials else str(NoFiles()))
+        return trials
 
-
-def _trials(bench: Bench, kind: type[Workload]) -> Iterator[tuple[int, FileCall, Fault]]:
-    rehearsal, thorough = Play(bench, kind), bench.trial.thorough
-    rehearsal.rehearse(rehearsal.orders())
-    most = _TRIALS_A_STEP_ON_A_DATABASE * len(rehearsal.steps) if rehearsal.uses_a_database else kind.most_trials
-    return islice(_plan(rehearsal.reports, thorough), None if thorough else most)
+    def _try(self, bench: Bench, kind: type[Workload], step: int, call: FileCall, fault: Fault) -> None:
+        if (kind, step, call.site) in self._fatal and not bench.trial.thorough:
+            return  # Each death costs a new process.
+        try:
+            play = Play(bench, kind)
+            _Injection(play, step, fault, self).run()
+        except Unchecked as reason:
+            self._unchecked = str(reason)
+        else:
+            self._fatal |= {(kind, step, call.site)} if play.peer.connection.killed else set()
 
 
 def _sweep(trial: Trial, *workloads: type[Workload]) -> _Sweep:

@@ -10,6 +10,8 @@ from typing import Any
 
 import msgspec
 
+from entitykit_ref.files import sync
+
 Document = dict[str, Any]
 
 _DOCUMENTS = msgspec.json.Decoder(Document, float_hook=msgspec.Raw)  # Numbers keep all their digits.
@@ -32,6 +34,17 @@ def create_like(path: Path, model: Path, parent: Path, content: bytes = b"") -> 
     with open(path, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
         file.write(content)
     share_like(path, model, parent.resolve(), owner_bits=0o600)
+
+
+def sync_all(path: Path) -> None:
+    """Put a file on disk, or a folder with all that it holds."""
+    if path.is_dir():
+        for member in path.iterdir():
+            sync_all(member)
+        with suppress(OSError):  # Not every system can sync a folder.
+            sync(path)
+    else:
+        sync(path)
 
 
 def share_like(path: Path, model: Path, mirrored: Path, owner_bits: int = 0) -> None:

@@ -12,7 +12,7 @@ from typing import Any, Literal
 import msgspec
 
 from entitykit_ref.avatar import policy
-from entitykit_ref.avatar.files import Document, create_like, share_like
+from entitykit_ref.avatar.files import Document, create_like, share_like, sync_all
 from entitykit_ref.avatar.inheritance import INIT_FILE, PSYCHE_FILE, child_init, child_psyche, copy_payload
 from entitykit_ref.avatar.process import STDERR_FILE, launch, live_address, observe, record
 from entitykit_ref.text import trim
@@ -90,6 +90,7 @@ def spawn(host: Host, given: Mapping[str, Any], reasoning: str) -> Answer:
     try:
         left_out = copy_payload(parent, child) if request.type == policy.DEEP else []
         _write_files(parent, child, documents, trim(f"{notice}\n\n{request.mission}"))
+        sync_all(child)
         process = launch(host.command, child)
     except Exception as problem:
         shutil.rmtree(child, ignore_errors=True)  # It holds only copies.
