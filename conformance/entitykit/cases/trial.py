@@ -3,7 +3,7 @@
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from entitykit.cases.files import Home
 from entitykit.cases.matching import Difference, differences, matches, of_type, render
+from entitykit.contract import SPEC_VERSION
 from entitykit.errors import CannotRun
 from entitykit.wire.connection import Connection
 from entitykit.wire.messages import AdapterTimeout, Outcome, outcome_of
@@ -140,7 +141,7 @@ class Peer:
 
 
 class Trial:
-    def __init__(self, pool: "Pool", profile: str, *, thorough: bool = False) -> None:
+    def __init__(self, pool: "Pool", profile: str, *, thorough: bool = False, spec_version: str = SPEC_VERSION) -> None:
         self.capabilities = frozenset(pool.greeting.profiles[profile])
         self.events: deque[tuple[str, Any]] = deque(maxlen=_EVENTS_KEPT)
         """The latest calls and writes, for the failure's report."""
@@ -148,9 +149,10 @@ class Trial:
         """Set this to leave the directory behind."""
         self.thorough = thorough
         """The user asked for larger sizes, more repeats and longer waits."""
+        self.spec_version = spec_version
         self.environment = pool.environment
         """That of the adapters."""
-        self._pool = pool
+        self._pool, self._profile = pool, profile
         self._peers: list[Peer] = []
 
     def __enter__(self) -> "Trial":
@@ -199,6 +201,16 @@ class Trial:
 
     def processes(self, count: int) -> list[Peer]:
         return together([self.process] * count)
+
+    def shared(self, work: Callable[..., T], *arguments: Hashable) -> T:
+        """`work(trial, *arguments)`, done once in a run, in a trial of its own, for all the cases that ask for it."""
+        guard, done = self._pool.shared.setdefault((work, arguments), (threading.Lock(), []))
+        with guard:
+            if not done:
+                with Trial(self._pool, self._profile, thorough=self.thorough) as own:
+                    done.append(work(own, *arguments))
+        result: T = done[0]
+        return result
 
     def wait_until(self, condition: Callable[[], object], what: str) -> None:
         deadline = time.monotonic() + self._pool.timeout

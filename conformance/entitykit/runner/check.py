@@ -71,7 +71,8 @@ class Check:
         return Pool(self.target, self.selection.wanted, self.timeout, one_at_a_time=self.jobs == 1)
 
     def judge(self, case: Case, pool: Pool) -> CaseResult:
-        judged = judge(case, pool, strict=self.strict, keep=self.keep, thorough=self.selection.thorough)
+        thorough, version = self.selection.thorough, self.selection.spec_version
+        judged = judge(case, pool, strict=self.strict, keep=self.keep, thorough=thorough, spec_version=version)
         if judged.problem:
             judged.problem.rerun = self._rerun(case)
         return self.baseline.excuse(judged)

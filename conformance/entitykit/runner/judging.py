@@ -9,7 +9,7 @@ from entitykit.cases.matching import render, to_json
 from entitykit.cases.model import Case
 from entitykit.cases.templates import BadCase
 from entitykit.cases.trial import Failure, Inconclusive, Trial
-from entitykit.contract import spec
+from entitykit.contract import SPEC_VERSION, spec
 from entitykit.errors import CannotRun, describe
 from entitykit.reports.model import MACHINE, PROCESSES, CaseResult, Problem, Status
 from entitykit.reports.slips import odd_spaces
@@ -29,8 +29,16 @@ def lacking_capability(case: Case, capabilities: Collection[str]) -> CaseResult 
     return None
 
 
-def judge(case: Case, pool: Pool, *, strict: bool = False, keep: bool = False, thorough: bool = False) -> CaseResult:
-    trial = Trial(pool, case.profile, thorough=thorough)
+def judge(
+    case: Case,
+    pool: Pool,
+    *,
+    strict: bool = False,
+    keep: bool = False,
+    thorough: bool = False,
+    spec_version: str = SPEC_VERSION,
+) -> CaseResult:
+    trial = Trial(pool, case.profile, thorough=thorough, spec_version=spec_version)
     if skipped := lacking_capability(case, trial.capabilities):
         return skipped
     started = time.perf_counter()

@@ -4,8 +4,9 @@ import errno
 import os
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from contextlib import suppress
+from typing import Any
 
 import psutil
 
@@ -49,6 +50,8 @@ class Pool:
         self._idle: list[Connection] = []
         self._lent: set[Connection] = set()
         self.closed = False
+        self.shared: dict[Hashable, tuple[threading.Lock, list[Any]]] = {}
+        """What `Trial.shared` has worked out, or is working out."""
 
     def __enter__(self) -> "Pool":
         self.workspace = Workspace()
