@@ -12,16 +12,17 @@ from itertools import islice, takewhile
 from pathlib import Path
 from stat import S_ISDIR
 
-from entitykit.cases.trial import Failure, Inconclusive, Peer, Trial
+from entitykit.cases.trial import Failure, Peer, Trial
 from entitykit.machine.bench import Bench, NoFiles, Unchecked
 from entitykit.machine.calls import CHANGES, Fault, FileCall
 from entitykit.machine.disk import Disk, Loss
-from entitykit.machine.findings import Finding, excerpt, fail_on, shared, spelled
+from entitykit.machine.findings import Finding, excerpt, fail_on, spelled
 from entitykit.machine.playing import Play
 from entitykit.machine.sampling import ends_first, varied
 from entitykit.machine.snapshots import Tree, restore
 from entitykit.machine.workload import Attempt, Workload
 from entitykit.wire.messages import AdapterFault
+from entitykit.wire.pool import OneAtATime
 
 _STATES, _STATES_OF_A_DATABASE = 60, 24
 _STORING = ("write", "resize", "rename", "sync")
@@ -33,29 +34,35 @@ Wrong = Failure | AdapterFault
 
 
 def expect_to_survive_kills(trial: Trial, *workloads: type[Workload]) -> None:
-    fail_on(shared(trial, _sweep, *workloads).kill, trial)
+    found = trial.shared(_sweep, *workloads)
+    if found.kill_unchecked:
+        raise Unchecked(found.kill_unchecked)
+    fail_on(found.kill, trial)
 
 
 def expect_to_survive_power_loss(trial: Trial, *workloads: type[Workload]) -> None:
-    found = shared(trial, _sweep, *workloads)
+    found = trial.shared(_sweep, *workloads)
     if found.power_unchecked:
         raise Unchecked(found.power_unchecked)
     fail_on(found.power, trial)
 
 
-def survives_every_kill(trial: Trial, *workloads: type[Workload]) -> bool:
-    """Whether its files hold all of its data, and a kill at each call has shown nothing wrong."""
+def random_kills(trial: Trial, usual: int, *workloads: type[Workload]) -> int:
+    """How many to make. One is enough where the files are all of the data, and a kill at each call harms nothing."""
+    if trial.thorough or trial.spec_version in ("1.0", "1.1"):
+        return usual
     try:
-        found = shared(trial, _sweep, *workloads)
-    except Inconclusive:
-        return False
-    return found.copies_serve and not found.kill
+        found = trial.shared(_sweep, *workloads)
+    except (AdapterFault, OneAtATime):
+        return usual
+    return 1 if found.copies_serve and not found.kill else usual
 
 
 @dataclass
 class _Findings:
     kill: Finding | None = None
     power: Finding | None = None
+    kill_unchecked: str = ""
     power_unchecked: str = ""
     copies_serve: bool = True
 
@@ -103,7 +110,10 @@ State = tuple[_Moment, Loss]
 
 def _sweep(trial: Trial, *workloads: type[Workload]) -> _Findings:
     with Bench(trial) as bench:
-        return _Sweep(bench, workloads).run()
+        try:
+            return _Sweep(bench, workloads).run()
+        except Unchecked as reason:
+            return _Findings(kill_unchecked=str(reason), power_unchecked=str(reason), copies_serve=False)
 
 
 class _Sweep:

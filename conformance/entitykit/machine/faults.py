@@ -11,7 +11,7 @@ from entitykit.cases.trial import Failure, Inconclusive, Trial
 from entitykit.machine import connections
 from entitykit.machine.bench import Bench, NoFiles, Unchecked
 from entitykit.machine.calls import FAILS, Fault, FileCall, Report
-from entitykit.machine.findings import Finding, excerpt, fail_on, shared, spelled
+from entitykit.machine.findings import Finding, excerpt, fail_on, spelled
 from entitykit.machine.playing import Play
 from entitykit.machine.sampling import ends_first, grouped, in_turn
 from entitykit.machine.workload import Attempt, Workload
@@ -25,14 +25,14 @@ _READS = {"open", "read", "list", "stat", "fstat"}
 
 def expect_truth(trial: Trial, *workloads: type[Workload]) -> None:
     """No false success, no false absence, and no lock that stays."""
-    fail_on(shared(trial, _sweep, *workloads).until(trial, lambda sweep: sweep.untruth), trial)
+    fail_on(trial.shared(_sweep, *workloads).until(trial, lambda sweep: sweep.untruth), trial)
 
 
 def expect_recovery(trial: Trial, *workloads: type[Workload]) -> None:
     """The same process works again, once its disk does and after its connections were cut."""
     had_connections = connections.cut_between_steps(trial, workloads[0])
     try:
-        fail_on(shared(trial, _sweep, *workloads).until(trial, lambda sweep: sweep.no_recovery), trial)
+        fail_on(trial.shared(_sweep, *workloads).until(trial, lambda sweep: sweep.no_recovery), trial)
     except Inconclusive:
         if not had_connections:
             raise
@@ -126,18 +126,20 @@ class _Injection:
     def __init__(self, play: Play, step: int, fault: Fault, found: _Sweep) -> None:
         self._play, self._index, self._fault, self._found = play, step, fault, found
         self._step = play.steps[step]
+        self._succeeded = True
 
     def run(self) -> None:
         play, found, fault = self._play, self._found, self._fault
         play.succeed(play.steps[: self._index])
+        play.peer.connection.forget_stderr()
         text = "{}."
         try:
-            succeeded = play.attempt(self._step, play.orders(fault))
+            self._succeeded = play.attempt(self._step, play.orders(fault))
             # Going on may repair the damage, but so may another process's look. So some faults are tried each way.
             if fault.lasting and not fault.short:
                 play.audit()
             if not play.peer.connection.killed:
-                self._go_on(succeeded)
+                self._go_on()
             play.audit()
             text = "the fault went, but another process could not write: {}. Release every lock on every path."
             play.write_again()
@@ -147,9 +149,9 @@ class _Injection:
         except (Failure, AdapterFault) as wrong:
             found.untruth = found.untruth or self._finding(wrong, text + self._advice() * (text == "{}."))
 
-    def _go_on(self, succeeded: bool) -> None:
+    def _go_on(self) -> None:
         play = self._play
-        again = [] if succeeded else [self._step.again or self._step]
+        again = [] if self._succeeded else [self._step.again or self._step]
         try:
             for step in [*again, *play.steps[self._index + 1 :]]:
                 if not play.attempt(step):
@@ -162,11 +164,13 @@ class _Injection:
             play.attempts.append(Attempt(step.call))
 
     def _advice(self) -> str:
-        if self._fault.short and not self._fault.lasting:
+        if self._fault.short and self._succeeded:
             return " Look at how many bytes a write took, and write the rest."
+        if not self._succeeded:
+            return " The error was reported, but what the call left must harm no earlier or later write."
         if self._fault.place.kind in _READS:
             return " Only ENOENT means that a file is not there: report every other error."
-        return " Report the error, and leave what was stored before as it was."
+        return " Report the error."
 
     def _finding(self, wrong: Failure | AdapterFault, text: str) -> Finding:
         calls, fault = [call for report in self._play.reports for call in report.calls], self._fault

@@ -1,23 +1,17 @@
-"""A failure with the few calls that explain it, and results that several cases share."""
+"""A failure with the few calls that explain it."""
 
-import threading
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
-from typing import Any, TypeVar
-from weakref import WeakKeyDictionary
 
 from entitykit.cases.matching import Difference
-from entitykit.cases.trial import Call, Failure, Inconclusive, Trial
+from entitykit.cases.trial import Call, Failure, Trial
 from entitykit.machine.calls import CHANGES, FileCall
 from entitykit.machine.snapshots import Tree, restore
 from entitykit.text import shorten
 from entitykit.wire.messages import AdapterFault
 
-T = TypeVar("T")
-
 _CALLS_BEFORE, _CALLS_SHOWN = 4, 7
-_results: WeakKeyDictionary[object, dict[Hashable, tuple[threading.Lock, list[Any]]]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -65,18 +59,3 @@ def excerpt(calls: Sequence[FileCall], mark: str, at: int) -> list[str]:
     before = lines(calls[:at])[-max(_CALLS_BEFORE, _CALLS_SHOWN - 1 - len(after)) :]
     marked = f"{spelled(calls[at]) if at < len(calls) else '(answered)'}  <== {mark}"
     return [*before, marked, *after][:_CALLS_SHOWN]
-
-
-def shared(trial: Trial, compute: Callable[..., T], *arguments: Hashable) -> T:
-    """`compute(trial, *arguments)`, worked out by the first of a run's cases that asks for it."""
-    guard, outcome = _results.setdefault(trial._pool, {}).setdefault((compute, arguments), (threading.Lock(), []))
-    with guard:
-        if not outcome:
-            try:
-                outcome.append(compute(trial, *arguments))
-            except Inconclusive as reason:
-                outcome.append(reason)
-    if isinstance(outcome[0], Inconclusive):
-        raise Inconclusive(str(outcome[0]), outcome[0].lacks)
-    result: T = outcome[0]
-    return result
