@@ -116,7 +116,7 @@ def _merged_by_place(found: list[Cause]) -> list[Cause]:
 
 
 def _places(problem: Problem) -> set[str]:
-    """Each is a key, or else a method's whole answer or file. Accepting bad input has none, since each check is its own rule."""
+    """Each is a key, or else a method's whole answer or file. Accepting bad input has none: each check is a rule."""
     if problem.kind != "mismatch" or not problem.sent:
         return set()
     method = problem.sent[-1].partition(" ")[0]
