@@ -5,6 +5,9 @@ docs_dir: assets
 site_dir: ../site
 use_directory_urls: false
 strict: true
+plugins:
+  - search:
+      separator: '[\s,:;!=\[\]()"`/]+|\.(?!\d)'  # An id or a name stays one word.
 hooks: [site_hooks.py]
 extra_css: [manual.css]
 
@@ -42,6 +45,7 @@ nav:
       - Checking a run store: docs/stores.md
       - Auditing a run store: docs/audit.md
       - A PostgreSQL store: docs/postgres-tutorial.md
+      - Auditing a store: docs/audit.md
       - Gating a release: docs/ci.md
       - Inspecting a home: docs/inspect.md
   - Specification:
@@ -49,6 +53,7 @@ nav:
       - Terms: spec/terms.md
       - Protocol: spec/protocol.md
       - Case format: spec/case-format.md
+      - Machine faults: spec/machine.md
       - identity: spec/identity.md
       - identity-write: spec/identity-write.md
       - run-store: spec/run-store.md

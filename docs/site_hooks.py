@@ -4,13 +4,16 @@ import html
 import json
 import re
 from collections import Counter
+from pathlib import Path
 
 from mkdocs.structure.files import File
 
 from entitykit.cases import loading
-from entitykit.contract import FIXTURES, ROOT, SCHEMAS, spec
+from entitykit.contract import FIXTURES, SCHEMAS, spec
 from entitykit.profiles import PROFILES
 from entitykit.text import plural
+
+ROOT = Path(__file__).resolve().parents[1]
 
 _MIRRORED = (
     "README.md",
@@ -40,9 +43,23 @@ def on_page_markdown(markdown, page, **_):
     def link(match):
         name, level = match.groups()
         cases = f"[{plural(counts[name], 'case')}](../cases/{profile}.md#{name}){{ .cases }}"
-        return f"- **{name}**{{ #{name} }} ({level}, {cases})"
+        schema = f"[schema](../schemas/{profile}/methods.json){{ .cases }}"
+        return f"- **{name}**{{ #{name} }} ({level}, {cases}, {schema})"
 
     return re.sub(r"^- \*\*(\S+)\*\* \((MUST|SHOULD)\)", link, markdown, flags=re.MULTILINE)
+
+
+def on_post_build(config):
+    """Give each requirement its own entry in the search, found by its id, by the id's words, or by its text."""
+    path = Path(config.site_dir, "search", "search_index.json")
+    index = json.loads(path.read_bytes())
+    index["docs"] = [entry for entry in index["docs"] if not entry["location"].startswith("cases/")]
+    for profile in PROFILES:
+        for name, requirement in spec.requirements(profile).items():
+            as_a_name = name.partition("-")[2].lower().replace("-", "_")
+            entry = {"location": f"spec/{profile}.html#{name}", "title": f"{name} ({as_a_name})"}
+            index["docs"].append(entry | {"text": f"<p>{html.escape(requirement.text)}</p>", "boost": 2})
+    path.write_text(json.dumps(index))
 
 
 def _schema_index():

@@ -51,6 +51,7 @@ class Check:
             cases = selected[self.shard[0] - 1 :: self.shard[1]] if self.shard else selected
             if not cases:
                 raise CannotRun("nothing is selected: there is no case to run")
+            pool.start_ahead(self.jobs - 1 + sum(not case.source for case in cases) if cases[1:] else 0)
             execution = Execution(cases, lambda case: self.judge(case, pool), fail_fast=self.fail_fast)
             afterwards.callback(pool.workspace.close)
             afterwards.callback(execution.wind_down)

@@ -4,6 +4,7 @@ import errno
 import os
 import threading
 import time
+from collections import deque
 from collections.abc import Hashable, Sequence
 from contextlib import suppress
 from typing import Any
@@ -19,6 +20,7 @@ from entitykit.wire.workspace import Workspace
 
 _SHORTAGES = (errno.EAGAIN, errno.EMFILE, errno.ENFILE, errno.ENOMEM)
 _GRACE = 1.0
+_SLOW_START, _MAX_SPARES = 0.4, 16
 _FIRST_START = 5.0
 """Starting takes longer than answering, so a shorter reply timeout does not bind the greeting."""
 
@@ -48,6 +50,9 @@ class Pool:
         """The methods that gave a result or a refusal in some case."""
         self._guard = threading.Lock()
         self._idle: list[Connection] = []
+        self._spares: deque[Connection] = deque()
+        self._spares_wanted = 0
+        self._start_wait = 0.0
         self._lent: set[Connection] = set()
         self.closed = False
         self.shared: dict[Hashable, tuple[threading.Lock, list[Any]]] = {}
@@ -62,7 +67,9 @@ class Pool:
                 **self.workspace.environment(),
                 self._mark: "1",
             }
+            started = time.monotonic()
             connection, self.greeting = self._start(max(self.timeout, _FIRST_START))
+            self._start_wait = time.monotonic() - started - _processor_seconds(connection.pid)
         except AdapterFault as fault:
             self.close()
             self.workspace.require_health()
@@ -91,6 +98,13 @@ class Pool:
         connection.single_use = bool(launcher)
         return connection
 
+    def start_ahead(self, most: int) -> None:
+        """Keep up to so many processes started and ungreeted, if starting one is mostly waiting."""
+        if self._start_wait > _SLOW_START and not self._one_at_a_time:
+            with self._guard:
+                self._spares_wanted = min(most, _MAX_SPARES)
+                self._restock()
+
     def give_back(self, connection: Connection) -> None:
         with self._guard:
             self._lent.discard(connection)
@@ -102,10 +116,12 @@ class Pool:
     def close(self) -> None:
         with self._guard:
             self.closed = True
-            idle, lent, self._idle = self._idle, list(self._lent), []
+            idle, lent, self._idle = self._idle, [*self._lent, *self._spares], []
         family = self._descendants({connection.pid for connection in idle + lent})
         for connection in lent:
             connection.kill()
+        while self._spares:
+            self._spares.pop().close()
         for connection in idle:
             connection.end_input()
         deadline = time.monotonic() + _GRACE
@@ -121,14 +137,10 @@ class Pool:
                 raise CannotRun("the run has ended")
             if self._one_at_a_time:
                 self._make_way()
-            try:
-                connection = Connection([*launcher, *self.target.command], self.environment, patience)
-            except OSError as error:
-                if error.errno in _SHORTAGES:
-                    raise own_trouble(error) from None
-                reason = "no such command" if isinstance(error, FileNotFoundError) else error.strerror
-                raise AdapterFault(f"cannot start `{self.target.command[0]}`", str(reason)) from None
+            connection = self._spares.popleft() if self._spares and not launcher else self._spawn(launcher)
+            connection.timeout = patience
             self._lent.add(connection)
+            self._restock()
         try:
             greeting = greet(connection, self._profiles)
         except AdapterFault:
@@ -137,6 +149,19 @@ class Pool:
             raise
         connection.timeout = self.timeout
         return connection, greeting
+
+    def _spawn(self, launcher: Sequence[str] = ()) -> Connection:
+        try:
+            return Connection([*launcher, *self.target.command], self.environment, self.timeout)
+        except OSError as error:
+            if error.errno in _SHORTAGES:
+                raise own_trouble(error) from None
+            reason = "no such command" if isinstance(error, FileNotFoundError) else error.strerror
+            raise AdapterFault(f"cannot start `{self.target.command[0]}`", str(reason)) from None
+
+    def _restock(self) -> None:
+        while len(self._spares) < self._spares_wanted:
+            self._spares.append(self._spawn())
 
     def _make_way(self) -> None:
         if any(not connection.killed for connection in self._lent):
@@ -166,6 +191,13 @@ class Pool:
                 if self._mark in (process := psutil.Process(pid)).environ():
                     marked.append(process)
         return marked
+
+
+def _processor_seconds(pid: int) -> float:
+    with suppress(psutil.Error):
+        process = psutil.Process(pid)
+        return float(sum(sum(each.cpu_times()[:4]) for each in (process, *process.children(recursive=True))))
+    return 0
 
 
 def _kill(processes: list[psutil.Process]) -> None:

@@ -7,6 +7,7 @@ import sys
 import time
 from types import SimpleNamespace
 
+import psutil
 import pytest
 
 from entitykit.cases.model import Case
@@ -105,6 +106,16 @@ def test_one_job_is_one_adapter_process_at_a_time(tmp_path):
     assert run.code == 0 and "identity-write/kill-in-hook" in run.ids("passed")
     assert "identity-write/race-processes" in run.ids("skipped")
     assert "--jobs 1 left out" in run.report["partial"][-1]
+
+
+def test_a_slow_adapter_is_started_ahead_and_no_spare_is_left(tmp_path):
+    slow = ["sh", "-c", f'echo $$ >> {tmp_path}/pids; sleep 0.6; exec "$@"', "-", *target.reference().command]
+    with Pool(target.command(slow), ["identity"]) as pool:
+        pool.start_ahead(2)
+        assert pool.borrow(fresh=True).reusable
+        while len(pids := (tmp_path / "pids").read_text().split()) < 4:
+            time.sleep(0.01)
+    assert not any(psutil.pid_exists(int(pid)) for pid in pids)
 
 
 def test_without_posix_what_can_work_does(tmp_path):
