@@ -1,7 +1,6 @@
 """The cases that an implementation without the `clock` capability gets."""
 
-import dataclasses
-from contextlib import contextmanager
+import sys
 
 import pytest
 
@@ -13,32 +12,29 @@ from entitykit.runner.judging import judge
 from entitykit.runner.selection import Selection
 from entitykit.wire import target
 from entitykit.wire.pool import Pool
+from entitykit.wire.target import Target
 
 RESIDENCY = Selection(["residency"])
 CORRECT = [Variant("the reference"), *VARIANTS]
 ALSO_TIMED = [fault for fault in FAULTS if fault.name in ("the sweep ignores locks", "0 unloads at once")]
 
 _SERVE = """\
-import sys
-sys.path[0] = sys.argv[1]
 from entitykit.profiles.residency import binding as residency
 from entitykit.serve import server
 server.serve("real-clock", "0", lambda profiles: residency.reference(clock=False))
 """
 
 
-@contextmanager
 def on_the_real_clock(patch):
-    with patch.target() as patched:
-        python, _, _, directory = patched.command
-        yield dataclasses.replace(patched, command=(python, "-c", _SERVE, directory))
+    command = (sys.executable, "-c", _SERVE)
+    return patch.target("residency", Target(command, "on the real clock", ("--", *command)))
 
 
 def named(patches):
     return pytest.mark.parametrize("patch", patches, ids=lambda patch: patch.name)
 
 
-def test_with_the_clock_no_case_waits_for_real_time_to_pass():
+def test_with_the_clock_the_exact_cases_replace_the_rough_ones():
     with Pool(target.reference(), ["residency"]) as pool:
         chosen = RESIDENCY.choose(pool.greeting)
     assert chosen and [case.id for case in chosen if case.run.__module__.endswith("real_clock")] == []

@@ -3,6 +3,7 @@
 import sys
 
 from detection import patches
+from entitykit.cases import loading
 from harness.support import entitykit
 
 PROFILE = ("--profile", "tool-failure")
@@ -11,7 +12,7 @@ from entitykit.profiles.tool_failure import binding as tool_failure
 from entitykit.serve.server import Offer, serve
 
 def execute_tool_calls(tools, tool_calls):
-    assert not any({"returns_record", "returns_path"} & set(script) for script in tools.values())
+    assert not any({"returns_record", "returns_path", "kind"} & set(script) for script in tools.values())
     return tool_failure.execute_tool_calls(tools, tool_calls)
 
 def run_tool_calls(**params):
@@ -30,8 +31,9 @@ def test_a_port_with_no_capability_is_asked_for_none():
     adapter = ("--", sys.executable, "-c", WITHOUT_CAPABILITIES)
     run = entitykit("check", *PROFILE, "--strict", *adapter)
     assert run.code == 0, run.output
-    skipped = {case.split("/")[1] for case in run.ids("skipped")}
-    assert skipped == {"timeout", "in-time", "native", "mcp-failure", "mcp-success", "mcp-json-output", "bundle"}
+    assert set(run.ids("skipped")) == {
+        case.id for case in loading.bundled("tool-failure") if case.needs and not case.thorough
+    }
     assert entitykit("fuzz", *PROFILE, "--strict", "--seconds", 2, *adapter).code == 0
 
 

@@ -108,7 +108,7 @@ def abort(trial: Trial) -> None:
 )
 def timers(trial: Trial) -> None:
     """Tools end just after their time, and must not run twice or answer for another. 34 tools then hang, or 340 with
-    `--thorough`. After them, a batch outlasts the timeout in quick calls, and timeouts are too long for a timer.
+    `--thorough`. After them, timeouts are too long for a timer, and a batch of quick calls outlasts the timeout.
     """
 
     def rows(tools: Json, names: Sequence[str], seconds: float) -> Any:
@@ -121,9 +121,10 @@ def timers(trial: Trial) -> None:
     hanging = ["t"] * (340 if trial.thorough else 34)
     expect(rows({"t": {"sleeps": 20, "returns": 1}}, hanging, 0.002), [late] * len(hanging), "a call did not time out")
     quick = {"t": {"sleeps": 0.05, "returns": "found"}}
-    expect(rows(quick, ["t"] * 50, 2), [_FOUND] * 50, "a call of 0.05 s did not get its own 2 s")
-    for seconds in (2**31 / 1e3 + 1, 2**32 / 1e3 + 0.001, 2**32 + 0.001):
-        expect(rows(quick, ["t"], seconds), [_FOUND], f"a call of 0.05 s did not get its {seconds} s")
+    for seconds in (2, 2**31 / 1e3 + 1, 2**32 / 1e3 + 0.001, 2**32 + 0.001):
+        expect(rows(quick, ["t"], seconds), [_FOUND], f"after tools had hung, a call of 0.05 s did not get {seconds} s")
+    trial.adapter.connection.timeout += 50 * 0.05
+    expect(rows(quick, ["t"] * 50, 2), [_FOUND] * 50, "a call of 0.05 s did not get its own 2 s, late in a batch")
     repeated = [arguments for arguments, runs in runs_in(log).items() if runs > 1]
     expect(repeated, [], "a tool that had timed out was run again", "TF-ONCE")
 
