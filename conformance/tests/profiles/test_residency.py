@@ -40,6 +40,7 @@ def test_with_the_clock_the_exact_cases_replace_the_rough_ones():
     assert chosen and [case.id for case in chosen if case.run.__module__.endswith("real_clock")] == []
 
 
+@pytest.mark.slow
 @named(CORRECT)
 def test_a_correct_implementation_passes_on_the_real_clock(patch):
     with on_the_real_clock(patch) as served:
@@ -50,6 +51,7 @@ def test_a_correct_implementation_passes_on_the_real_clock(patch):
     assert statuses["residency/idle/loaded"] == "skipped"
 
 
+@pytest.mark.slow
 @named([*SHIPPED, *ALSO_TIMED])
 def test_the_faults_of_shipped_servers_are_caught_on_the_real_clock(patch):
     with on_the_real_clock(patch) as served, Pool(served, ["residency"]) as pool:

@@ -2,6 +2,8 @@
 
 import sys
 
+import pytest
+
 from detection import patches
 from entitykit.cases import loading
 from harness.support import entitykit
@@ -27,6 +29,7 @@ def faulty(name):
     return next(fault for fault in patches.of("tool-failure").faults if fault.name == name).target()
 
 
+@pytest.mark.slow
 def test_a_port_with_no_capability_is_asked_for_none():
     adapter = ("--", sys.executable, "-c", WITHOUT_CAPABILITIES)
     run = entitykit("check", *PROFILE, "--strict", *adapter)

@@ -1,4 +1,4 @@
-"""One operation is held open, each pair of others is queued behind it, and then it is let go."""
+"""One operation is held open, two others are queued behind it, and then it is let go."""
 
 from collections.abc import Callable, Iterator, Sequence
 from itertools import permutations, product
@@ -122,9 +122,10 @@ def _expect_sound(driver: Driver, hold: _Hold, queue: Sequence[str], outcomes: l
     added="1.2",
 )
 def queued(trial: Trial) -> None:
-    """A load, an unload or a call is held, while each pair of calls, loads, unloads and lists of locks arrives."""
-    names = ["call", "unload", "list with it", *["load", "forced unload", "lock"] * trial.thorough]
-    _each_queue(trial, list(product(names, repeat=2)), _expect_sound)
+    """A load, an unload or a call is held, while a call and another request arrive. `--thorough` tries every pair."""
+    usual = [("call", "call"), ("call", "unload"), ("unload", "call"), ("list with it", "call")]
+    every = list(product(["call", "load", "unload", "forced unload", "lock", "list with it"], repeat=2))
+    _each_queue(trial, every if trial.thorough else usual, _expect_sound)
 
 
 class _State(NamedTuple):

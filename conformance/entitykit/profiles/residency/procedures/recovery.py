@@ -30,17 +30,19 @@ _FAILED_LOADS: dict[str, list[Call]] = {
     "calls whose load failed": [generate(_MISSING)],
     "lists with a load that failed": [set_locks(A, _MISSING)],
 }
-_TROUBLES: dict[str, list[Call]] = {
+_FAILURES: dict[str, list[Call]] = {
     **_FAILED_LOADS,
     "failed calls": [begin_call(A), ("residency.end_call", {"call": "long", "fail": True})],
     "failed unloads": [unload(_STUCK)],
+}
+"""The last call of each fails."""
+_REFUSALS: dict[str, list[Call]] = {
     "loads from an unknown provider": [load("nowhere/a")],
     "refused unloads": [by("bob", unload(A))],
     "refused locks": [lock(_MISSING)],
     "refused settings": [set_idle(-1)],
     "malformed lists": [("set_model_residency_locks", {"locks": [["mlx", "b"], ["mlx"]]})],
 }
-"""The last call of each fails."""
 
 
 def _troubled(trial: Trial) -> Driver:
@@ -76,9 +78,9 @@ def _expect_in_order(driver: Driver) -> None:
     added="1.2",
 )
 def recovery(trial: Trial) -> None:
-    """Each failure and refusal is repeated 18 times, or 340 with `--thorough`. Then ordinary requests are made."""
-    times = 340 if trial.thorough else 18
-    for trouble, calls in _TROUBLES.items():
+    """Each failure comes 18 times and each refusal 6 times, or 340 with `--thorough`. Ordinary requests follow."""
+    for trouble, calls in (_FAILURES | _REFUSALS).items():
+        times = 340 if trial.thorough else 18 if trouble in _FAILURES else 6
         driver = _troubled(trial)
         try:
             outcomes = _repeat(driver, calls, times)
