@@ -5,9 +5,6 @@ docs_dir: assets
 site_dir: ../site
 use_directory_urls: false
 strict: true
-plugins:
-  - search:
-      separator: '[\s,:;!=\[\]()"`/]+|\.(?!\d)'  # An id or a name stays one word.
 hooks: [site_hooks.py]
 extra_css: [manual.css]
 

@@ -160,7 +160,8 @@ def advice(verdict: Verdict, report: Report) -> str:
     """What to add, in words, for a use that is not safe."""
     cases = [case for case in report.cases if not set(case.evidence_for).isdisjoint(verdict.requirements)]
     if verdict.status == "unsupported":
-        return " ".join(dict.fromkeys(case.reason for case in cases if case.status == "skipped"))
+        lacking = dict.fromkeys(case.reason for case in cases if case.status == "skipped")
+        return f"Add what it lacks: {' '.join(lacking)}"
     if verdict.status == "unknown":
         return "Not all of its cases gave a result."
     missed = [case for case in cases if case.problem]

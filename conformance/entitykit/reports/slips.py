@@ -84,15 +84,17 @@ def _by_spaces(problems: Mapping[str, Problem], slips: Mapping[str, Slip | None]
     sent = {name: {chr(int(point[2:], 16)) for point in problem.odd_spaces} for name, problem in problems.items()}
     innocent = {problem.cause for name, problem in problems.items() if not sent[name]}
     suspects = [name for name, problem in problems.items() if problem.cause not in innocent]
-    if not culprits and len({problems[name].cause for name in suspects}) > 1:
-        culprits = min((sent[name] for name in suspects), key=len)
-        if sum(bool(sent[name] & culprits) for name in suspects) < 2:
-            culprits = set()
+    if len({problems[name].cause for name in (*direct, *suspects)}) > 1:
+        for spaces in sorted((sent[name] for name in suspects), key=len):
+            culprits |= set() if spaces & culprits else spaces
     if not culprits:
         return direct, WHITESPACE
     points = ", ".join(f"U+{ord(space):04X}" for space in sorted(culprits))
     slip = Slip(f"over which characters are whitespace ({points})", WHITESPACE.fix)
-    return [*direct, *(name for name in problems if sent[name] & culprits and not slips[name])], slip
+    return [
+        *direct,
+        *(name for name in problems if sent[name] & culprits and (name in suspects or not slips[name])),
+    ], slip
 
 
 def _slip_of(problem: Problem) -> Slip | None:

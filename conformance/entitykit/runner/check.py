@@ -10,7 +10,7 @@ import msgspec
 
 from entitykit import __version__
 from entitykit.cases.model import Case
-from entitykit.contract import spec
+from entitykit.contract import SPEC_VERSION, spec
 from entitykit.errors import CannotRun
 from entitykit.reports.model import STOP, CaseResult, Implementation, Report, Shard
 from entitykit.runner.baseline import Baseline
@@ -115,6 +115,7 @@ class Check:
     def _rerun(self, case: Case) -> str:
         words = ["entitykit", self.target.subcommand, "--case", case.id]
         words += [word for path in self.selection.fixtures for word in ("--fixtures", str(path))]
+        words += ["--spec-version", self.selection.spec_version] if self.selection.spec_version != SPEC_VERSION else []
         words += ["--thorough"] if self.selection.thorough else []
         words += ["--jobs", "1"] if self.jobs == 1 else []
         words += ["--strict"] if self.strict else []
