@@ -28,6 +28,8 @@ class Case:
     """The spec version since which it accepts an answer that it used to fail."""
     thorough: bool = False
     """It is slow, and runs only with `--thorough`."""
+    only_with: str = ""
+    """A capability without which it does not apply, and is not listed."""
 
     @property
     def table(self) -> str:

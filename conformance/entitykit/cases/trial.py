@@ -154,21 +154,27 @@ class Trial:
         """That of the adapters."""
         self._pool, self._profile = pool, profile
         self._peers: list[Peer] = []
+        self._directories: list[Path] = []
 
     def __enter__(self) -> "Trial":
         return self
 
     def __exit__(self, *_: object) -> None:
         self._pool.answered.update([method for method, _ in self.answers])
+        self._pool.visit.done_with(self._directories, [peer.connection for peer in self._peers], keep=self.keep)
         for peer in self._peers:
             self._pool.give_back(peer.connection)
-        if self.directory:
-            self._pool.workspace.release(self.directory, keep=self.keep)
+        for directory in self._directories:
+            self._pool.workspace.release(directory, keep=self.keep)
 
     @cached_property
     def home(self) -> Home:
         """An empty directory, made on first use."""
-        return Home(self._pool.workspace.new_directory())
+        return Home(self.another_directory())
+
+    def another_directory(self) -> Path:
+        self._directories.append(self._pool.workspace.new_directory())
+        return self._directories[-1]
 
     @property
     def directory(self) -> Path | None:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, ClassVar
 if TYPE_CHECKING:
     from entitykit.cases.model import Case
     from entitykit.fuzz.recording import Fuzzer
+    from entitykit.reports.model import Report
     from entitykit.serve.server import Offer
 
 
@@ -22,6 +23,10 @@ class Profile(ABC):
 
     def procedures(self) -> list[Case]:
         """Its races, kills and bulk loads: the cases that are code and not data."""
+        return []
+
+    def basis(self, report: Report) -> list[str]:
+        """What its verdicts rest on, and what they do not cover, in sentences that are shown beside them."""
         return []
 
     @abstractmethod

@@ -1,7 +1,7 @@
 """The report as an SVG badge."""
 
 from entitykit.reports.model import Report, tally
-from entitykit.reports.verdicts import verdicts
+from entitykit.reports.verdicts import basis, verdicts
 from entitykit.text import pages
 
 _RED, _YELLOW, _GREEN = "#c02525", "#8f6c00", "#17753a"
@@ -23,7 +23,7 @@ def render(report: Report) -> str:
         "badge.svg",
         label=label,
         message=message,
-        title=f"{report.subject}: {'; '.join(details)} ({report.provenance})",
+        title=f"{report.subject}: {'; '.join(details)} ({report.provenance}) {' '.join(basis(report))}".strip(),
         color=_RED if report.exit_code else _YELLOW if qualified else _GREEN,
         left=_width(label),
         right=_width(message),

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from entitykit.contract.spec import Requirement
 from entitykit.reports.causes import VERBATIM, advice, causes, facts
 from entitykit.reports.model import STATUSES, CaseResult, Report, Status, tally, tally_text
-from entitykit.reports.verdicts import verdicts
+from entitykit.reports.verdicts import basis, verdicts
 from entitykit.text import pages, plural
 
 _WORST_FIRST: tuple[Status, ...] = ("errored", "failed", "expected_failure", "warned", "passed", "skipped")
@@ -31,6 +31,7 @@ def render(report: Report) -> str:
         statuses=[status for status in STATUSES if counts[status]],
         causes=causes(report),
         verdicts=[(verdict, advice(verdict, report)) for verdict in verdicts(report)],
+        basis=basis(report),
         skips=Counter(case.reason for case in report.cases if case.status == "skipped"),
         facts=facts,
         verbatim=VERBATIM,

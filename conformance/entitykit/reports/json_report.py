@@ -8,7 +8,7 @@ import msgspec
 
 from entitykit.files.reading import read_json
 from entitykit.reports.model import NOT_RUN, STOP, Report, tally
-from entitykit.reports.verdicts import verdicts
+from entitykit.reports.verdicts import basis, verdicts
 from entitykit.text import visible
 
 
@@ -19,6 +19,7 @@ def render(report: Report) -> str:
         "partial": report.partial,
         "counts": tally(report.cases),
         "verdicts": verdicts(report),
+        "basis": basis(report),
     }
     document = {"format": report.format, **derived, **msgspec.structs.asdict(report)}
     return msgspec.json.format(msgspec.json.encode(document), indent=1).decode() + "\n"

@@ -5,7 +5,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from entitykit.contract.spec import Requirement
 from entitykit.reports.causes import facts_text
 from entitykit.reports.model import CaseResult, Report
-from entitykit.reports.verdicts import verdicts
+from entitykit.reports.verdicts import basis, verdicts
 
 _TAGS = {"failed": "failure", "errored": "error", "skipped": "skipped", "expected_failure": "skipped"}
 
@@ -39,7 +39,7 @@ def render(report: Report) -> str:
 def _properties(report: Report) -> dict[str, str]:
     properties = {key: getattr(report, key) for key in ("kit_version", "spec_version", "cases_digest")}
     properties |= {"partial": "; ".join(report.partial), "volatile": "true" * report.volatile}
-    properties |= {"not_checked": "; ".join(report.not_staged)}
+    properties |= {"not_checked": "; ".join(report.not_staged), "basis": " ".join(basis(report))}
     properties |= {f"verdict: {verdict.name}": verdict.status for verdict in verdicts(report)}
     return {name: value for name, value in properties.items() if value}
 

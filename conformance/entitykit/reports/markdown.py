@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from entitykit.reports.causes import as_text, causes
 from entitykit.reports.model import STATUSES, Report, tally
-from entitykit.reports.verdicts import verdicts
+from entitykit.reports.verdicts import basis, verdicts
 from entitykit.text import plural, shorten
 
 if TYPE_CHECKING:
@@ -23,6 +23,7 @@ def render(report: Report) -> str:
         rows.append([_code(profile).replace("|", "\\|"), *(str(tally(cases)[status]) for status in STATUSES)])
     blocks.append("\n".join(f"| {' | '.join(row)} |" for row in rows))
     remarks = [f"{_code(verdict.name)}: **{verdict.status}**" for verdict in verdicts(report)]
+    remarks += map(_code, basis(report))
     remarks += [_code(remark) for remark in (*report.unmet, *report.stale, *report.notes)[:_LISTED]]
     remarks += [f"Not checked: {_code(gap)}" for gap in (*report.unchecked, *report.not_staged)]
     blocks += ["\n".join(f"- {remark}" for remark in remarks)] if remarks else []

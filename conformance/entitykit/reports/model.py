@@ -83,6 +83,7 @@ class Implementation(Struct):
     name: str
     version: str
     profiles: dict[str, list[str]]
+    runs_on: str = ""
 
 
 class Shard(Struct, frozen=True):

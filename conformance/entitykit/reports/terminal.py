@@ -10,7 +10,7 @@ from rich.text import Text
 
 from entitykit.reports.causes import VERBATIM, Cause, causes
 from entitykit.reports.model import Report, tally_text
-from entitykit.reports.verdicts import verdicts
+from entitykit.reports.verdicts import basis, verdicts
 from entitykit.text import plural
 
 if TYPE_CHECKING:
@@ -93,6 +93,7 @@ def _show_verdicts(report: Report, console: Console) -> None:
             line.append(f"{verdict.name}: ").append(verdict.status, _STYLES.get(verdict.status, "")).append("   ")
         line.rstrip()
         console.print(line)
+        console.print(f"  {' '.join(basis(report))}")
 
 
 def _show_stale(sentences: list[str], console: Console) -> None:

@@ -5,6 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from entitykit.contract.spec import Requirement
+from entitykit.profiles import PROFILES
 from entitykit.reports.model import CaseResult, Report
 
 _REQUIRED = " (required)"
@@ -33,6 +34,12 @@ def verdicts(report: Report) -> list[Verdict]:
         for name, found in evidence.items()
         if not all(case.status == "skipped" and case.reached for _, case in found)
     ]
+
+
+def basis(report: Report) -> list[str]:
+    """The sentences that go with the verdicts."""
+    profiles = [name for name in report.by_profile() if name in PROFILES and name in report.implementation.profiles]
+    return [sentence for name in profiles for sentence in PROFILES[name].basis(report)] if verdicts(report) else []
 
 
 def _verdict(name: str, evidence: Evidence, whole: bool) -> Verdict:

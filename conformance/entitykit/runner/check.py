@@ -61,6 +61,7 @@ class Check:
                 execution.stop(INTERRUPTED)
         report = self.report(pool.greeting, execution.results(), selected, pool.answered)
         report.stopped, report.started = execution.stopped, time.strftime("%Y-%m-%dT%H:%M:%SZ", date)
+        report.notes += pool.visit.notes()
         report.seconds = round(time.perf_counter() - started, 2)
         return report
 
@@ -87,7 +88,7 @@ class Check:
             kit_version=__version__,
             spec_version=self.selection.spec_version,
             cases_digest=digest(selected),
-            implementation=Implementation(greeting.name, greeting.version, greeting.profiles),
+            implementation=Implementation(greeting.name, greeting.version, greeting.profiles, greeting.runs_on),
             build=self.build,
             strict=self.strict,
             volatile=self.target.volatile,

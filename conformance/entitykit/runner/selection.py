@@ -114,7 +114,7 @@ class Selection:
 
 
 def _applicable(cases: list[Case], capabilities: set[str]) -> list[Case]:
-    cases = [case for case in cases if capabilities.isdisjoint(case.unless)]
+    cases = [case for case in cases if capabilities.isdisjoint(case.unless) and case.only_with in {"", *capabilities}]
     fallbacks = {case.id for case in cases if case.unless}
     cases = [case for case in cases if case.unless or case.id not in fallbacks]
     for case_id, count in Counter(case.id for case in cases).items():

@@ -45,6 +45,7 @@ class Offer:
     profiles: dict[str, list[str]] = field(default_factory=dict)
     methods: dict[str, Method] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    runs_on: str = ""
 
     def __or__(self, other: "Offer") -> "Offer":
         return Offer(self.profiles | other.profiles, self.methods | other.methods, self.notes + other.notes)
@@ -106,7 +107,8 @@ class _Server:
     def _hello(self, profiles: Sequence[str] = tuple(PROFILES), **_: Any) -> dict[str, Any]:
         offer = self._load(profiles)
         self._methods = {**offer.methods, "threads": self._threads}
-        return {**self._identity, "profiles": offer.profiles, "notes": offer.notes}
+        runs_on = {"runs_on": offer.runs_on} if offer.runs_on else {}
+        return {**self._identity, "profiles": offer.profiles, "notes": offer.notes, **runs_on}
 
     def _threads(self, lanes: list[list[dict[str, Any]]]) -> list[list[Reply]]:
         replies: list[list[Reply]] = [[] for _ in lanes]

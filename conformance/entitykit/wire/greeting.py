@@ -15,6 +15,7 @@ class Greeting(msgspec.Struct):
     profiles: dict[str, list[str]]
     """Each claimed profile with its optional capabilities."""
     version: str = ""
+    runs_on: str = ""
     notes: list[str] = []
 
 

@@ -16,6 +16,7 @@ from entitykit.wire.connection import Connection
 from entitykit.wire.greeting import Greeting, greet
 from entitykit.wire.messages import AdapterFault
 from entitykit.wire.target import DEFAULT_TIMEOUT, Target
+from entitykit.wire.visit import Visit
 from entitykit.wire.workspace import Workspace
 
 _SHORTAGES = (errno.EAGAIN, errno.EMFILE, errno.ENFILE, errno.ENOMEM)
@@ -57,6 +58,7 @@ class Pool:
         self.closed = False
         self.shared: dict[Hashable, tuple[threading.Lock, list[Any]]] = {}
         """What `Trial.shared` has worked out, or is working out."""
+        self.visit = Visit()
 
     def __enter__(self) -> "Pool":
         self.workspace = Workspace()
@@ -70,6 +72,9 @@ class Pool:
             started = time.monotonic()
             connection, self.greeting = self._start(max(self.timeout, _FIRST_START))
             self._start_wait = time.monotonic() - started - _processor_seconds(connection.pid)
+            if self.target.visit:  # Not for one that was refused, whose data may be real.
+                unmarked = {name: value for name, value in self.environment.items() if name != self._mark}
+                self.visit = self.target.visit(unmarked, self.timeout)
         except AdapterFault as fault:
             self.close()
             self.workspace.require_health()
@@ -129,6 +134,7 @@ class Pool:
             connection.close(max(0, deadline - time.monotonic()))
         _kill(family)
         _kill(self._marked())
+        self.visit.end(self.workspace.in_use)
         self.workspace.close()
 
     def _start(self, patience: float, launcher: Sequence[str] = ()) -> tuple[Connection, Greeting]:

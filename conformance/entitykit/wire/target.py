@@ -1,8 +1,12 @@
 """What to check, and how to start it."""
 
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from entitykit.wire.visit import Visit
 
 DEFAULT_TIMEOUT = 10.0
 DEFAULT_JOBS = 4
@@ -29,6 +33,8 @@ class Target:
     """Variables to set besides the runner's own."""
     volatile: bool = False
     """The user said that it keeps nothing on disk."""
+    visit: Callable[[Mapping[str, str], float], "Visit"] | None = None
+    """Begins a visit, given the adapters' environment and the timeout."""
 
     @property
     def searches_imports(self) -> bool:

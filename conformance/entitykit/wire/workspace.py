@@ -32,6 +32,11 @@ class Workspace:
         self._closed = False
         self._scratch = self.new_directory()
 
+    @property
+    def in_use(self) -> set[Path]:
+        """The directories of the cases that are under way."""
+        return self._directories - {self._scratch}
+
     def environment(self) -> dict[str, str]:
         """The variables that adapters get."""
         return {"TZ": self._time_zone(), SCRATCH_VARIABLE: str(self._scratch)}
