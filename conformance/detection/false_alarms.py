@@ -16,6 +16,7 @@ from functools import partial
 from entitykit.contract import ROOT
 from entitykit.fuzz.campaign import Campaign
 from entitykit.profiles import PROFILES
+from entitykit.profiles.run_store.target import Stores
 from entitykit.runner.check import Check
 from entitykit.runner.selection import Selection
 from entitykit.wire import target
@@ -33,7 +34,7 @@ def subjects() -> Iterator[Subject]:
     yield "node", partial(nullcontext, target.command(["node", str(EXAMPLES / "node" / "adapter.mjs")])), []
     if "STORE_DSN" in os.environ:  # A database to throw away.
         store = replace(
-            target.store("postgres_store:open_store"), environment={"PYTHONPATH": str(EXAMPLES / "postgres")}
+            Stores("postgres_store:open_store").target(), environment={"PYTHONPATH": str(EXAMPLES / "postgres")}
         )
         yield "postgres", partial(nullcontext, store), []
     for profile in PROFILES:

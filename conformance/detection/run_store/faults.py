@@ -2,23 +2,23 @@
 
 from pathlib import Path
 
-from entitykit.wire import target
+from entitykit.profiles.run_store.target import Stores
 
 from ..patches import Fault, Text, Variant
 
 
 class OnStore:
-    adapter = target.store("entitykit_ref.run_store:open_run_store")
+    adapter = Stores("entitykit_ref.run_store:open_run_store").target()
 
 
 class OnLedger:
-    adapter = target.store(None, ledger="entitykit_ref.run_store:open_ledger")
+    adapter = Stores(ledger="entitykit_ref.run_store:open_ledger").target()
 
 
 class OnFiles:
     """Edits `file_store.py`, and not the reference."""
 
-    adapter = target.store("file_store:FileRunStore")
+    adapter = Stores("file_store:FileRunStore").target()
 
     def sources(self):
         return {"file_store": Path(__file__).with_name("file_store.py").read_text()}

@@ -5,24 +5,29 @@ import click
 from entitykit.cli import options
 from entitykit.cli.check import check_and_exit
 from entitykit.cli.parsing import Command
-from entitykit.wire import target
+from entitykit.profiles.run_store.target import Stores
+from entitykit.wire.target import Target
 
 
 @click.command("check-store", cls=Command)
 @click.argument("factory", metavar="[MODULE:FACTORY]", required=False)
 @click.option("--ledger", metavar="MODULE:FACTORY", help="Check a ledger store, alone or as well.")
+@click.option("--upgrade-from", metavar="MODULE:FACTORY", help="Also check data that this older version wrote.")
+@click.option("--ledger-upgrade-from", metavar="MODULE:FACTORY", help="The same, for a ledger beside a run store.")
+@click.option("--cleanup", metavar="MODULE:FUNCTION", help="Call this with each directory that is done with.")
 @click.option("--volatile", is_flag=True, help="The store keeps nothing on disk.")
 @options.checking
-def command(factory: str | None, ledger: str | None, volatile: bool, **settings: Any) -> None:
+def command(**settings: Any) -> None:
     """Check a custom run store, with no adapter to write.
 
-    FACTORY(directory) returns the store. Calling it again with the same directory, from any process,
-    reopens the same data.
+    FACTORY(directory) returns the store, which must be empty for a new directory. Calling it again with the same
+    directory, from any process, reopens the same data.
     """
+    stores = Stores(**{name: settings.pop(name) for name in vars(Stores())})
 
-    def choose_target() -> target.Target:
-        if not factory and not ledger:
+    def choose_target() -> Target:
+        if not stores.factory and not stores.ledger:
             raise click.UsageError("name a store as MODULE:FACTORY, or a ledger with --ledger")
-        return target.store(factory, ledger=ledger, volatile=volatile)
+        return stores.target(settings["spec_version"])
 
     check_and_exit(choose_target, **settings)

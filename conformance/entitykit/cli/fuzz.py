@@ -11,14 +11,15 @@ from entitykit.cli.progress import Reading, progress_bar
 from entitykit.errors import require_posix
 from entitykit.files import kinds, writing
 from entitykit.files.writing import Output
+from entitykit.profiles.run_store.target import Stores
 from entitykit.text import plural
-from entitykit.wire import target
 
 
 @click.command("fuzz", cls=Command)
 @options.implementation
 @click.option("--store", metavar="MODULE:FACTORY", help="A run store, as for check-store.")
 @click.option("--ledger", metavar="MODULE:FACTORY", help="A ledger store.")
+@click.option("--cleanup", metavar="MODULE:FUNCTION", help="Call this with each directory that a store is done with.")
 @click.option("--volatile", is_flag=True, help="The store keeps nothing on disk.")
 @options.profiles
 @click.option("--seed", type=click.IntRange(0), help="The same seed generates the same steps.  [default: random]")
@@ -31,6 +32,7 @@ def command(
     words: tuple[str, ...],
     store: str | None,
     ledger: str | None,
+    cleanup: str | None,
     volatile: bool,
     seed: int | None,
     save: Output | None,
@@ -46,9 +48,9 @@ def command(
 
     if (store or ledger) and (module or words):
         raise click.UsageError("give one target: a store, --module or a command")
-    if volatile and not (store or ledger):
-        raise click.UsageError("--volatile is for a store or a ledger")
-    stored = target.store(store, ledger=ledger, volatile=volatile)
+    if (volatile or cleanup) and not (store or ledger):
+        raise click.UsageError("--volatile and --cleanup are for a store or a ledger")
+    stored = Stores(store, ledger, cleanup=cleanup, volatile=volatile).target()
     chosen = stored if store or ledger else options.chosen_target(module, words)
     writing.prepare([save])
     campaign = Campaign(chosen, seed=random.randrange(10**6) if seed is None else seed, **settings)

@@ -32,6 +32,7 @@ class Campaign:
     search: Search | None = None
     confirmed: Finding | None = None
     """The smallest finding that recurs as `check` would replay it: in a new process, with the whole timeout."""
+    notes: list[str] = field(default_factory=list)
     _started: float = field(default_factory=time.monotonic)
 
     @property
@@ -61,6 +62,7 @@ class Campaign:
                     self._take_turns(self.search)
                 finally:
                     set_hypothesis_home_dir(None)
+        self.notes = pool.visit.notes()
         self.confirmed = next(filter(None, map(self._replay, reversed(self.search.findings))), None)
 
     def _replay(self, finding: Finding) -> Finding | None:

@@ -18,6 +18,7 @@ _UNCONFIRMED = (
 def show(campaign: Campaign, saved: Path | None) -> None:
     console, finding = make_console(), campaign.finding
     effort = f"{plural(campaign.tried, 'script')} in {campaign.elapsed:.0f} s, seed {campaign.seed}"
+    show_facts((("Note", visible(note)) for note in campaign.notes), console)
     if finding is None:
         console.print(f"No disagreement on {', '.join(campaign.profiles)}: {effort}.")
         return

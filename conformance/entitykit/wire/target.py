@@ -57,14 +57,3 @@ def command(words: Sequence[str]) -> Target:
 
 def module(name: str) -> Target:
     return Target(python_adapter("entitykit.serve.module", name), f"module {name}", ("--module", name))
-
-
-def store(factory: str | None, *, ledger: str | None = None, volatile: bool = False) -> Target:
-    """A run store and/or a ledger store, each named as `module:factory`."""
-    arguments = [factory] if factory else []
-    arguments += ["--ledger", ledger] if ledger else []
-    arguments += ["--volatile"] if volatile else []
-    start = python_adapter(
-        "entitykit.profiles.run_store.binding.factory", factory or "", ledger or "", "volatile" if volatile else ""
-    )
-    return Target(start, f"store {factory or ledger}", tuple(arguments), "check-store", volatile=volatile)

@@ -9,6 +9,7 @@ from entitykit.profiles.description import Profile
 if TYPE_CHECKING:
     from entitykit.cases.model import Case
     from entitykit.fuzz.recording import Fuzzer
+    from entitykit.reports.model import Report
     from entitykit.serve.server import Offer
 
 
@@ -17,8 +18,14 @@ class RunStore(Profile):
 
     def procedures(self) -> list[Case]:
         from entitykit.profiles.run_store import procedures
+        from entitykit.profiles.run_store.procedures import driven, upgrades
 
-        return self.cases_in(procedures)
+        return [*self.cases_in(procedures), *driven.CASES, *upgrades.CASES]
+
+    def basis(self, report: Report) -> list[str]:
+        from entitykit.profiles.run_store import basis
+
+        return list(basis.sentences(report))
 
     def fuzzer(self) -> Fuzzer:
         from entitykit.profiles.run_store import fuzzing

@@ -1,74 +1,68 @@
 """A store or a ledger as an adapter: `entitykit check-store MODULE:FACTORY`."""
 
-import importlib
 import importlib.util
+import json
 import sys
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
-from operator import attrgetter
-from pathlib import Path
 
-from entitykit.profiles.run_store.binding import PROFILE, probing
+from entitykit.profiles.run_store.binding import PROFILE, probing, samples
+from entitykit.profiles.run_store.binding.driving import Driver, runtime_name
+from entitykit.profiles.run_store.binding.guard import Guard, LedgerGuard, require_empty_stores
 from entitykit.profiles.run_store.binding.ledgers import Ledgers
-from entitykit.profiles.run_store.binding.models import Models
-from entitykit.profiles.run_store.binding.objects import Factory, release
+from entitykit.profiles.run_store.binding.loading import function_named, installed_models
 from entitykit.profiles.run_store.binding.presence import RUNTIME
 from entitykit.profiles.run_store.binding.runs import RunStores
-from entitykit.serve.ports import import_user_module
-from entitykit.serve.server import Method, Offer, Unavailable, describe, serve
+from entitykit.profiles.run_store.target import Stores
+from entitykit.serve.server import Offer, serve
 
 
-def offer(store_name: str, ledger_name: str, volatile: bool) -> Offer:
+def offer(stores: Stores) -> Offer:
+    is_first = samples.none_yet()
+    guards = [(Guard, stores.factory), (LedgerGuard, stores.ledger)]
+    guards += [(Guard, stores.upgrade_from), (LedgerGuard, stores.ledger_upgrade_from)]
     with RUNTIME.watching():
-        factories = {name: _factory(name) for name in (store_name, ledger_name) if name}
-    models = _models()
-    capabilities = ["threads", "python", *([] if volatile else ["durable"])]
-    methods: dict[str, Method] = {}
-    if store_name:
-        with RUNTIME.watching(), _sample(store_name, factories[store_name]) as store:
+        factories = {name: function_named(name) for _, name in guards if name}
+    models = installed_models()
+    if is_first:
+        if stores.cleanup:
+            function_named(stores.cleanup, "function")
+        with RUNTIME.watching():
+            require_empty_stores(
+                [guard(name, factories[name], models, stores.volatile) for guard, name in guards if name]
+            )
+
+    capabilities = ["threads", "python", *([] if stores.volatile else ["durable"])]
+    served: dict[str, RunStores | Ledgers] = {}
+    if name := stores.factory:
+        with RUNTIME.watching(), samples.sample(name, factories[name]) as store:
             capabilities += ["runs", *probing.run_store_capabilities(store, models)]
-        methods |= RunStores(factories[store_name], models).methods()
-    if ledger_name:
-        with _sample(ledger_name, factories[ledger_name]) as ledger:
+        served["store"] = RunStores(factories[name], models)
+    if name := stores.ledger:
+        with samples.sample(name, factories[name]) as ledger:
             capabilities += ["ledger", *probing.ledger_capabilities(ledger, models)]
-        methods |= Ledgers(factories[ledger_name], models).methods()
-    return Offer({PROFILE: capabilities}, methods)
+        served["ledger"] = Ledgers(factories[name], models)
+    old: list[RunStores | Ledgers] = []
+    if name := stores.upgrade_from:
+        capabilities.append("upgrade")
+        old.append(RunStores(factories[name], models))
+    if name := stores.ledger_upgrade_from:
+        capabilities.append("ledger_upgrade")
+        old.append(Ledgers(factories[name], models))
 
+    def close() -> None:
+        for each in (*served.values(), *old):
+            each.objects.close()
 
-def _factory(name: str) -> Factory:
-    module_name, _, attribute = name.partition(":")
-    if not module_name or not attribute:
-        raise Unavailable(f"`{name}` is not MODULE:FACTORY, such as my_package.stores:open_store")
-    module = import_user_module(module_name)
-    try:
-        factory: Factory = attrgetter(attribute)(module)
-    except AttributeError:
-        raise Unavailable(f"no such factory: module {module_name} has no `{attribute}`") from None
-    return factory
-
-
-def _models() -> Models:
-    """Upstream's own classes, wherever it is installed."""
+    offered = Offer({PROFILE: capabilities}, {"close": close})
+    offered.methods |= {name: method for each in served.values() for name, method in each.methods().items()}
+    offered.methods |= {f"old.{name}": method for each in old for name, method in each.methods().items()}
     if importlib.util.find_spec("abstractruntime"):
-        return Models(import_user_module("abstractruntime.core.models"))
-    return Models(importlib.import_module("entitykit_ref.run_store"))
-
-
-@contextmanager
-def _sample(name: str, factory: Factory) -> Iterator[object]:
-    """A store on a directory of its own, which shows that the factory works."""
-    with tempfile.TemporaryDirectory(prefix="entitykit-", ignore_cleanup_errors=True) as directory:
-        try:
-            store = factory(Path(directory).resolve())
-        except (Exception, SystemExit) as error:
-            raise Unavailable(f"calling {name} with a directory raised {describe(error)}") from None
-        if store is None:
-            raise Unavailable(f"{name} returned None, not a store")
-        yield store
-        release(store)
+        capabilities.append("runtime")
+        subjects = {subject: each.objects for subject, each in served.items()}
+        offered.methods |= Driver(subjects, durable=not stores.volatile).methods()
+        offered.runs_on = runtime_name() if is_first else ""  # Slow to look up, and only the first greeting is read.
+    return offered
 
 
 def main() -> None:
-    store, ledger, volatile = sys.argv[1:]
-    serve(" and ".join(filter(None, (store, ledger))), "", lambda profiles: offer(store, ledger, bool(volatile)))
+    stores = Stores(**json.loads(sys.argv[1]))
+    serve(" and ".join(filter(None, (stores.factory, stores.ledger))), "", lambda profiles: offer(stores))

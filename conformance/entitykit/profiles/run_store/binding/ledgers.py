@@ -36,34 +36,34 @@ _POSITIONAL = {
 
 class Ledgers:
     def __init__(self, factory: Factory, models: Models) -> None:
-        self._objects = Objects(factory)
+        self.objects = Objects(factory)
         self._models = models
 
     def methods(self) -> dict[str, Method]:
         methods: dict[str, Method] = {name: partial(self._positional, name) for name in _POSITIONAL}
-        methods |= {"open": self._objects.open, "append": self.append, "append_chained": self.append_chained}
+        methods |= {"open": self.objects.open, "append": self.append, "append_chained": self.append_chained}
         methods |= {"list": self.records, "list_after": self.list_after, "subscribe": self.subscribe}
-        methods |= {"subscribe_many": self.subscribe_many, "habit": LedgerHabits(self._objects, self._models).habit}
+        methods |= {"subscribe_many": self.subscribe_many, "habit": LedgerHabits(self.objects, self._models).habit}
         return {f"ledger.{name}": method for name, method in methods.items()}
 
     def append(self, records: list[Json], via: str = FIRST) -> None:
         for record in records:
-            self._objects.method(via, "append")(self._models.record(record))
+            self.objects.method(via, "append")(self._models.record(record))
 
     def append_chained(self, records: list[Json], via: str = FIRST) -> None:
         for record in records:
-            self._objects.method(via, "append_chained")(self._models.record(record), _chain_hash)
+            self.objects.method(via, "append_chained")(self._models.record(record), _chain_hash)
 
     def records(self, run_id: str, via: str = FIRST) -> list[Json | None]:
-        return _dicts(self._objects.method(via, "list")(run_id))
+        return _dicts(self.objects.method(via, "list")(run_id))
 
     def list_after(self, via: str = FIRST, **page: Any) -> Json:
-        records, cursor = self._objects.method(via, "list_after")(**page)
+        records, cursor = self.objects.method(via, "list_after")(**page)
         return {"records": _dicts(records), "next_cursor": cursor}
 
     def subscribe(self, during: list[Json], after: list[Json], via: str = FIRST, **scope: Any) -> list[Json | None]:
         heard: list[Any] = []
-        unsubscribe = self._objects.method(via, "subscribe")(heard.append, **scope)
+        unsubscribe = self.objects.method(via, "subscribe")(heard.append, **scope)
         self.append(during, via)
         unsubscribe()
         self.append(after, via)
@@ -72,7 +72,7 @@ class Ledgers:
     def subscribe_many(
         self, run_ids: list[str | None], records: list[Json], via: str = FIRST
     ) -> list[list[Json | None]]:
-        subscribe = self._objects.method(via, "subscribe")
+        subscribe = self.objects.method(via, "subscribe")
         heard: list[list[Any]] = [[] for _ in run_ids]
         scopes = ({} if run_id is None else {"run_id": run_id} for run_id in run_ids)
         unsubscribes = [subscribe(own.append, **scope) for own, scope in zip(heard, scopes, strict=True)]
@@ -83,7 +83,7 @@ class Ledgers:
         return [_dicts(own) for own in heard]
 
     def _positional(self, name: str, via: str = FIRST, **params: Any) -> Any:
-        return self._objects.method(via, name)(*(params[key] for key in _POSITIONAL[name]))
+        return self.objects.method(via, name)(*(params[key] for key in _POSITIONAL[name]))
 
 
 def _dicts(records: Any) -> list[Json | None]:

@@ -24,11 +24,15 @@ class Objects:
 
     def open(self, home: str) -> None:
         """Begin a case. The last case's objects go first, so that their files and connections do not pile up."""
-        while self._open:
-            release(self._open.popitem()[1])
-        gc.collect()
+        self.close()
         self._home = Path(home)
         self.get(FIRST)
+
+    def close(self) -> None:
+        if self._open:
+            while self._open:
+                release(self._open.popitem()[1])
+            gc.collect()
 
     def get(self, via: str) -> Any:
         """The object of this name, made on first use."""

@@ -34,13 +34,13 @@ class RunStores:
     """Every call gets objects made anew from its JSON, so the runner shares none with the store."""
 
     def __init__(self, factory: Factory, models: Models) -> None:
-        self._objects = Objects(factory)
+        self.objects = Objects(factory)
         self._models = models
 
     def methods(self) -> dict[str, Method]:
         methods: dict[str, Method] = {
-            "open": self._objects.open,
-            "habit": StoreHabits(self._objects, self._models).habit,
+            "open": self.objects.open,
+            "habit": StoreHabits(self.objects, self._models).habit,
         }
         for name in (*_REQUIRED, *OPTIONAL):
             methods[name] = partial(self._runs, name) if name in _LISTINGS else getattr(self, name)
@@ -50,32 +50,32 @@ class RunStores:
         for run in runs:
             if pause:
                 time.sleep(pause)
-            self._objects.method(via, "save")(self._models.run(run))
+            self.objects.method(via, "save")(self._models.run(run))
 
     def update(self, run: Json, via: str = FIRST) -> None:
         """As the runtime saves: it changes the loaded object, which may be the one in the store's cache."""
         wanted = self._models.run(run)
-        loaded = self._objects.method(via, "load")(wanted.run_id)
+        loaded = self.objects.method(via, "load")(wanted.run_id)
         if loaded is not None:
             loaded.vars.clear()
             loaded.vars.update(vars(wanted).pop("vars"))
             for name, value in vars(wanted).items():
                 setattr(loaded, name, value)
-        self._objects.method(via, "save")(wanted if loaded is None else loaded)
+        self.objects.method(via, "save")(wanted if loaded is None else loaded)
 
     def load(self, run_id: str, via: str = FIRST) -> Json | None:
-        return self._models.run_json(self._objects.method(via, "load")(run_id))
+        return self._models.run_json(self.objects.method(via, "load")(run_id))
 
     def delete(self, run_id: str, via: str = FIRST) -> Any:
-        return self._objects.method(via, "delete")(run_id)
+        return self.objects.method(via, "delete")(run_id)
 
     def supports_create_if_absent(self, via: str = FIRST) -> bool:
-        store = self._objects.get(via)
+        store = self.objects.get(via)
         return has_method(store, "supports_create_if_absent") and bool(store.supports_create_if_absent())
 
     def create_if_absent(self, run: Json, via: str = FIRST) -> Json:
         try:
-            stored, created = self._objects.method(via, "create_if_absent")(self._models.run(run))
+            stored, created = self.objects.method(via, "create_if_absent")(self._models.run(run))
         except Exception as error:
             if not is_a(error, "RunIdentityConflict") and getattr(error, "reason_code", None) != "identity_conflict":
                 raise
@@ -84,22 +84,22 @@ class RunStores:
         return {"run": self._models.run_json(stored), "created": created}
 
     def list_run_index(self, via: str = FIRST, **filters: Any) -> list[Json | None]:
-        return [_row(row) for row in self._objects.list_run_index(via, **self._models.arguments(filters))]
+        return [_row(row) for row in self.objects.list_run_index(via, **self._models.arguments(filters))]
 
     def session_kinds(self, session_id: str, via: str = FIRST) -> list[Any]:
-        return sorted(set(self._objects.method(via, "session_kinds")(session_id)), key=str)
+        return sorted(set(self.objects.method(via, "session_kinds")(session_id)), key=str)
 
     def latest_occurrence_row(self, automation_id: str, via: str = FIRST) -> Json | None:
-        return _row(self._objects.method(via, "latest_occurrence_row")(automation_id))
+        return _row(self.objects.method(via, "latest_occurrence_row")(automation_id))
 
     def next_wait_deadline(self, via: str = FIRST) -> Any:
-        return self._objects.method(via, "next_wait_deadline")()
+        return self.objects.method(via, "next_wait_deadline")()
 
     def probe_control(self, run_id: str, via: str = FIRST) -> Any:
-        return self._objects.method(via, "probe_control")(run_id)
+        return self.objects.method(via, "probe_control")(run_id)
 
     def _runs(self, name: str, via: str = FIRST, **filters: Any) -> list[Json | None]:
-        runs = self._objects.method(via, name)(**self._models.arguments(filters))
+        runs = self.objects.method(via, name)(**self._models.arguments(filters))
         return [self._models.run_json(run) for run in runs]
 
 

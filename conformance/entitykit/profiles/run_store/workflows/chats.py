@@ -1,12 +1,10 @@
 """Plain runs and chats."""
 
 from entitykit.profiles.run_store.workflows.host import Host, upstream
-from entitykit.profiles.run_store.workflows.use import expect, use
-
-EVERY_USE = ("chats", "discussions", "automations", "scheduler", "offloading wrapper")
+from entitykit.profiles.run_store.workflows.use import EVERY_VERDICT, expect, use
 
 
-@use(*EVERY_USE)
+@use(EVERY_VERDICT)
 def tick(host: Host) -> None:
     """A run is ticked to its end."""
     run_id = host.run("echo", {"prompt": "Hello"})
@@ -15,7 +13,7 @@ def tick(host: Host) -> None:
     expect("the run's output", {"answer": "re: Hello", "result": None}, host.load(run_id).output)
 
 
-@use(*EVERY_USE)
+@use(EVERY_VERDICT)
 def ask_and_resume(host: Host) -> None:
     """A run asks its user, and goes on with the answer after a restart."""
     run_id = host.run("ask")
@@ -26,7 +24,7 @@ def ask_and_resume(host: Host) -> None:
     expect("the answer that the run got", {"response": "yes"}, host.load(run_id).output["result"])
 
 
-@use("chats", "discussions", "automations")
+@use(EVERY_VERDICT)
 def subworkflow(host: Host) -> None:
     """A run gets the output of a subworkflow."""
     host.define("parent", ("start_subworkflow", {"workflow_id": "echo", "vars": {"prompt": "Part"}}))
@@ -37,7 +35,7 @@ def subworkflow(host: Host) -> None:
     expect("the child's parent", run_id, host.load(result["sub_run_id"]).parent_run_id)
 
 
-@use("chats", "discussions", "automations")
+@use(EVERY_VERDICT)
 def pause_and_cancel(host: Host) -> None:
     """A pause and a cancel stop a run in the middle of a tick."""
     host.define("busy", ("llm_call", {}), ("llm_call", {}))
@@ -55,7 +53,7 @@ def pause_and_cancel(host: Host) -> None:
     expect("the status after a cancel", ["cancelled"], host.statuses(host.tick(run_id)))
 
 
-@use("chats", "discussions")
+@use("chats")
 def chat_history(host: Host) -> None:
     """A chat's next turn is given the earlier ones, without drafts or another session's."""
     host.say("One", "chat:1")

@@ -6,13 +6,15 @@ from dataclasses import dataclass
 from entitykit.profiles.run_store.workflows.host import Host
 
 Script = Callable[[Host], None]
+EVERY_VERDICT = "runs"
 QUERIES = ("list_runs", "list_due_wait_until", "list_children")
 
 
 @dataclass(frozen=True)
 class Use:
     script: Script
-    verdicts: tuple[str, ...]
+    verdict: str
+    """The one that it bears on, or `EVERY_VERDICT`."""
     needs: tuple[str, ...]
     """The capabilities without which the runtime does not offer it."""
 
@@ -25,9 +27,13 @@ class Use:
         return str(self.script.__doc__).removesuffix(".")
 
     @property
+    def requirement(self) -> str:
+        return f"RS-DRIVEN-{self.verdict.split()[-1].upper()}"
+
+    @property
     def subject(self) -> str:
         """Which of the two is on trial. The other is the runtime's own, so that blame is never in doubt."""
-        return "ledger" if self.verdicts == ("ledger",) else "store"
+        return "ledger" if self.verdict == "ledger" else "store"
 
 
 class Surprise(Exception):
@@ -36,8 +42,8 @@ class Surprise(Exception):
         self.what, self.expected, self.got = what, expected, got
 
 
-def use(*verdicts: str, needs: tuple[str, ...] = ()) -> Callable[[Script], Use]:
-    return lambda script: Use(script, verdicts, needs)
+def use(verdict: str, *, needs: tuple[str, ...] = ()) -> Callable[[Script], Use]:
+    return lambda script: Use(script, verdict, needs)
 
 
 def expect(what: str, expected: object, got: object) -> None:
