@@ -107,7 +107,16 @@ def to_row(run):
     }
 
 
+def schema_of(directory):
+    return "check_" + hashlib.sha256(os.fsencode(directory)).hexdigest()[:24]
+
+
 def open_store(directory):
     """The factory for entitykit: each directory stands for a schema of its own."""
-    schema = "check_" + hashlib.sha256(os.fsencode(directory)).hexdigest()[:24]
-    return PostgresRunStore(os.environ["STORE_DSN"], schema)
+    return PostgresRunStore(os.environ["STORE_DSN"], schema_of(directory))
+
+
+def drop_store(directory):
+    """For `--cleanup`."""
+    with psycopg.connect(os.environ["STORE_DSN"]) as connection:
+        connection.execute(sql.SQL("DROP SCHEMA IF EXISTS {} CASCADE").format(sql.Identifier(schema_of(directory))))

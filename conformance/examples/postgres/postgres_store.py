@@ -22,6 +22,11 @@ CREATE TABLE IF NOT EXISTS runs (
     document text NOT NULL
 );
 CREATE INDEX IF NOT EXISTS runs_by_session ON runs (session_id, updated_at);
+CREATE TABLE IF NOT EXISTS upgrades (name text PRIMARY KEY);
+"""
+NEW_COLUMNS = """
+ALTER TABLE runs ADD IF NOT EXISTS automation_id text, ADD IF NOT EXISTS role text,
+    ADD IF NOT EXISTS occurrence_index bigint, ADD IF NOT EXISTS session_kind text;
 """
 COLUMNS = [
     *("run_id", "workflow_id", "status", "wait_reason", "wait_until", "parent_run_id", "actor_id", "session_id"),
@@ -44,6 +49,9 @@ class PostgresRunStore:
             connection.execute(sql.SQL("CREATE SCHEMA IF NOT EXISTS {}").format(sql.Identifier(schema)))
             connection.execute(use_schema)
             connection.execute(TABLES)
+            if connection.execute("INSERT INTO upgrades VALUES ('attribution') ON CONFLICT DO NOTHING").rowcount:
+                connection.execute(NEW_COLUMNS)
+                backfill(connection)
         self._pool = ConnectionPool(
             dsn,
             kwargs={"autocommit": True, "row_factory": dict_row},
@@ -150,7 +158,25 @@ def to_row(run):
     }
 
 
+def backfill(connection):
+    """Write each run's row again, a thousand at a time."""
+    with connection.cursor("old_runs") as old_runs, connection.cursor() as writer:
+        old_runs.execute("SELECT document FROM runs")
+        while batch := old_runs.fetchmany(1000):
+            rows = [to_row(runtime.run_from_dict(json.loads(document))) for (document,) in batch]
+            writer.executemany(f"{INSERT} ON CONFLICT (run_id) DO UPDATE SET {REPLACE}", rows)
+
+
+def schema_of(directory):
+    return "check_" + hashlib.sha256(os.fsencode(directory)).hexdigest()[:24]
+
+
 def open_store(directory):
     """The factory for entitykit: each directory stands for a schema of its own."""
-    schema = "check_" + hashlib.sha256(os.fsencode(directory)).hexdigest()[:24]
-    return PostgresRunStore(os.environ["STORE_DSN"], schema)
+    return PostgresRunStore(os.environ["STORE_DSN"], schema_of(directory))
+
+
+def drop_store(directory):
+    """For `--cleanup`."""
+    with psycopg.connect(os.environ["STORE_DSN"]) as connection:
+        connection.execute(sql.SQL("DROP SCHEMA IF EXISTS {} CASCADE").format(sql.Identifier(schema_of(directory))))

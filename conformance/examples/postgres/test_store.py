@@ -2,4 +2,6 @@
 
 from entitykit.testing import store_tests
 
-test_store = store_tests("postgres_store:open_store", strict=True)
+test_store = store_tests(
+    "postgres_store:open_store", upgrade_from="first_draft:open_store", cleanup="postgres_store:drop_store", strict=True
+)

@@ -3,6 +3,7 @@
 import re
 import runpy
 import shlex
+import shutil
 import subprocess
 import sys
 from contextlib import closing
@@ -11,7 +12,7 @@ import psycopg
 
 from entitykit_ref.run_store import RunState, RunStatus
 from harness.databases import scratch_database
-from harness.support import EXAMPLES, ROOT, entitykit
+from harness.support import ENTITYKIT, EXAMPLES, ROOT, entitykit
 
 EXAMPLE = EXAMPLES / "postgres"
 BLOCKS = re.findall(r"```(diff|console)\n(.*?)```", (ROOT / "docs" / "postgres-tutorial.md").read_text(), re.DOTALL)
@@ -34,14 +35,18 @@ def test_the_tutorial_ends_at_the_finished_store():
 def test_each_command_of_the_tutorial_prints_what_it_shows(tmp_path):
     store = tmp_path / "my_store.py"
     store.write_text((EXAMPLE / "first_draft.py").read_text())
+    for name in ("first_draft.py", "old_data.py"):
+        shutil.copy(EXAMPLE / name, tmp_path)
     with scratch_database() as dsn:
         for kind, text in BLOCKS:
             if kind == "diff":
                 store.write_text(applied(text, store.read_text()))
                 continue
             command, *excerpts = text.splitlines()
-            run = entitykit(*shlex.split(command)[2:], cwd=tmp_path, env={"STORE_DSN": dsn})
-            assert run.code == ("does not conform" in text), run.output
+            _, program, *arguments = shlex.split(command)
+            launcher = [sys.executable] if program == "python" else ENTITYKIT
+            run = entitykit(*arguments, cwd=tmp_path, env={"STORE_DSN": dsn}, launcher=launcher)
+            assert run.code == ("does not conform" in text or "at risk" in text), run.output
             assert [line for line in excerpts if " ".join(line.split()) not in run.words] == [], run.output
 
 
