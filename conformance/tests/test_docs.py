@@ -66,6 +66,6 @@ def test_the_site_builds_with_each_requirement_linked_to_its_cases(tmp_path):
     )
     assert 'href="../cases/identity.html#ID-DEFAULT-COLOR"' in (tmp_path / "spec" / "identity.html").read_text()
     entries = json.loads((tmp_path / "search" / "search_index.json").read_text())["docs"]
-    found = [entry["location"] for entry in entries if entry["title"] == "RS-SESSION-KIND (session_kind)"]
+    found = [entry["location"] for entry in entries if entry["title"] == "RS-SESSION-KIND · session_kind"]
     assert found == ["spec/run-store.html#RS-SESSION-KIND"]
     assert "identity/default-color" in (tmp_path / "cases" / "identity.html").read_text()

@@ -1,11 +1,12 @@
 """Validates values against the kit's JSON Schemas. Importing this is slow: do it only where needed."""
 
 import json
+from collections.abc import Iterable
 from functools import cache
 from typing import Any
 
 from jsonschema import Draft202012Validator
-from jsonschema.exceptions import best_match
+from jsonschema.exceptions import ValidationError, best_match
 from referencing import Registry, Resource
 
 from entitykit.contract import SCHEMAS
@@ -38,10 +39,15 @@ def method_schemas() -> dict[str, str]:
 
 def exchange_violation(method: str, exchange: dict[str, Any]) -> str | None:
     """Where and how a call's params or outcome break the schema of its method, if it has one."""
-    return violation(method_schemas()[method], exchange) if method in method_schemas() else None
+    errors = validator(method_schemas()[method]).iter_errors(exchange) if method in method_schemas() else ()
+    return _best(error for error in errors if error.absolute_path)  # That the other half is missing is no fault.
 
 
 def violation(name: str, value: Any) -> str | None:
     """Where and how `value` breaks the schema, or None."""
-    error = best_match(validator(name).iter_errors(value))
+    return _best(validator(name).iter_errors(value))
+
+
+def _best(errors: Iterable[ValidationError]) -> str | None:
+    error = best_match(errors)
     return None if error is None else f"{error.json_path}: {shorten(error.message, 240)}"
