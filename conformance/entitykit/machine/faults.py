@@ -3,7 +3,7 @@
 import os
 import threading
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from errno import ENOSPC, errorcode
 from itertools import islice
 
@@ -72,7 +72,7 @@ class _Sweep:
                 continue
             few = _TRIALS_A_STEP_ON_A_DATABASE * len(rehearsal.steps)
             most = None if thorough else few if rehearsal.uses_a_database else kind.most_trials
-            trials += [(kind, *each) for each in islice(_plan(rehearsal.reports, thorough), most)]
+            trials += [(kind, *each) for each in islice(_plan(rehearsal, thorough), most)]
         self._unchecked = self._unchecked or ("" if trials else str(NoFiles()))
         return trials
 
@@ -92,17 +92,24 @@ def _sweep(trial: Trial, *workloads: type[Workload]) -> _Sweep:
     return _Sweep(workloads)
 
 
-def _plan(reports: Sequence[Report], thorough: bool) -> Iterator[tuple[int, FileCall, Fault]]:
+def _plan(rehearsal: Play, thorough: bool) -> Iterator[tuple[int, FileCall, Fault]]:
     """Each fault at each call. The steps take turns, and within a step each kind of call on each file."""
 
+    def group(call: FileCall) -> Hashable:
+        """Two writes to one file may come from different code, unless both are a database's."""
+        return call.place if call.place.kind == "write" and not database else call.site
+
     def of_step(step: int, report: Report) -> Iterator[tuple[int, FileCall, Fault]]:
-        sites = sorted(grouped(report.calls, lambda call: call.site), key=lambda site: _rank(site[0]))
+        groups = sorted(grouped(report.calls, group), key=lambda calls: _rank(calls[0]))
         return in_turn(
-            [(step, call, fault) for call in ends_first(site) for fault in _faults(call, step + turn, thorough)]
-            for turn, site in enumerate(sites)
+            in_turn(
+                [(step, call, fault) for fault in _faults(call, step + turn, thorough)] for call in ends_first(calls)
+            )
+            for turn, calls in enumerate(groups)
         )
 
-    return in_turn(of_step(*each) for each in enumerate(reports))
+    database = rehearsal.uses_a_database
+    return in_turn(of_step(*each) for each in enumerate(rehearsal.reports))
 
 
 def _rank(call: FileCall) -> int:
