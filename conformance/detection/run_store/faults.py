@@ -846,6 +846,18 @@ FAULTS = [
         ("session_attribution", 'kind != "discussion"', 'OLD or not hasattr(run_store, "list_run_index")'),
     ),
     Fault("a refusal lists nothing", "RS-LACKS", ("_refusal", "error.lacks = lacks", "pass")),
+    # A failing machine
+    Store(
+        "a save that fails is ignored",
+        "RS-FAULT",
+        ("SqliteRunStore.save", "...", "with contextlib.suppress(sqlite3.OperationalError): ..."),
+    ),
+    Ledger(
+        "an append that fails is ignored",
+        "RS-LEDGER-FAULT",
+        ("SqliteLedgerStore.append", "...", "with contextlib.suppress(sqlite3.OperationalError): ..."),
+    ),
+    Store("commits are not synced (upstream)", "RS-POWER", Text("SqliteDatabase.connection", "FULL", "NORMAL")),
 ]
 
 VARIANTS = [

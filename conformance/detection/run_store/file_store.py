@@ -16,6 +16,7 @@ class FileRunStore:
 
     def save(self, run):
         self._draft(run).replace(self._path(run.run_id))
+        _sync(self._directory)
 
     def load(self, run_id):
         with suppress(FileNotFoundError):
@@ -35,6 +36,7 @@ class FileRunStore:
             return existing, False
         finally:
             draft.unlink()
+        _sync(self._directory)
         return run, True
 
     def list_run_index(self, *, root_only=False, limit=100, oldest_first=False, **filters):
@@ -66,4 +68,13 @@ class FileRunStore:
         draft = self._directory / f"{os.getpid()}-{threading.get_ident()}-{run.run_id}.tmp"
         draft.unlink(missing_ok=True)
         draft.write_text(json.dumps(asdict(run)))
+        _sync(draft)
         return draft
+
+
+def _sync(path):
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
