@@ -595,6 +595,18 @@ FAULTS = [
         crashes="NotADirectoryError",
     ),
     Fault("the ledger's mission is cut", "AV-LEDGER", ("_watch_boot", "request.reasoning", "OLD[:4000]")),
+    # A failing machine
+    Fault(
+        "a ledger row that cannot be written is dropped",
+        "AV-FAULT",
+        ("process.record", "jsonl.append(...)", "with suppress(OSError): OLD"),
+    ),
+    Fault(
+        "the ledger is written anew for each row",
+        "AV-KILL",
+        ("process.record", "jsonl.append(...)", "path.write_bytes(path.read_bytes()); OLD"),
+    ),
+    Fault("the child's files are not synced", "AV-POWER", ("spawn.spawn", "sync_all(child)", "pass")),
 ]
 
 VARIANTS = [

@@ -697,6 +697,21 @@ FAULTS = [
         deterministic=False,
         crashes="FileExistsError",
     ),
+    # A failing machine
+    Fault(
+        "a commit that fails is ignored",
+        "BL-FAULT",
+        ("VersionStore.transaction", "connection.commit()", "with contextlib.suppress(sqlite3.OperationalError): OLD"),
+    ),
+    Fault(
+        "commits are not synced",
+        "BL-POWER",
+        (
+            "VersionStore.transaction",
+            "connection.execute('BEGIN IMMEDIATE')",
+            "connection.execute('PRAGMA synchronous = OFF'); OLD",
+        ),
+    ),
 ]
 
 VARIANTS = [

@@ -334,6 +334,17 @@ FAULTS = [
         "ID-READ-ERROR",
         ("_blocks_from_end", "open_if_there(path)", "path.is_file() and OLD"),
     ),
+    # A failing machine
+    Fault(
+        "a file that cannot be looked at is not there",
+        "ID-FAULT",
+        ("open_if_there", "path.lstat()", "os.path.lexists(path) or os.stat('')"),
+    ),
+    Fault(
+        "each read leaves a descriptor open",
+        "ID-LEAK",
+        ("open_if_there", "...", "os.open(os.devnull, os.O_RDONLY); ..."),
+    ),
 ]
 
 VARIANTS = [

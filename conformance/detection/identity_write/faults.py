@@ -329,6 +329,15 @@ FAULTS = [
     ),
     Fault("a first file is always private (upstream)", "IW-NEW-FILES", ("files._create", "0o666", "0o600")),
     Fault("an older biography stays readable", "IW-PRIVATE", ("_write", "files.keep_private(...)", "pass")),
+    # A failing machine
+    Fault(
+        "a row that was cut short passes for written",
+        "IW-FAULT",
+        ("jsonl.append", "file.write(line) != len(line)", "not file.write(line)"),
+    ),
+    Fault("the row is not synced", "IW-POWER", ("jsonl.append", "os.fsync(file.fileno())", "pass")),
+    Fault("the file is renamed before it is synced", "IW-POWER", ("files.replace", "os.fsync(file.fileno())", "pass")),
+    Fault("the directory is not synced", "IW-POWER", ("files.replace", "sync(path.parent)", "pass")),
 ]
 
 VARIANTS = [

@@ -621,6 +621,12 @@ FAULTS = [
             'for line in io.StringIO("".join(chunk.decode(errors="surrogateescape") for chunk in iter(lambda: file.buffer.read(65536), b"")), None)',
         ),
     ),
+    # A failing machine
+    Fault(
+        "an identity that cannot be looked at is not there",
+        "TR-FAULT",
+        ("open_if_there", "path.lstat()", "os.path.lexists(path) or os.stat('')"),
+    ),
 ]
 
 VARIANTS = [

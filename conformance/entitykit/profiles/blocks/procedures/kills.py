@@ -5,7 +5,9 @@ import time
 from entitykit.cases.matching import has
 from entitykit.cases.model import procedure
 from entitykit.cases.trial import Call, Failure, Peer, Trial, expect, result_of
+from entitykit.machine import crashes
 from entitykit.profiles.blocks.procedures.audit import INVARIANTS, audit
+from entitykit.profiles.blocks.procedures.machine import FirstUse, LaterUse
 from entitykit.profiles.blocks.scope import TIER_1, TIER_2, Scope, Version, version_in, write
 from entitykit.wire.messages import AdapterTimeout
 
@@ -50,7 +52,7 @@ def _kill_at_first_event(trial: Trial, call: Call, name: str) -> None:
 def kill_anywhere(trial: Trial) -> None:
     """Writers are killed, one after another, at different points of a series of tier-2 proposals and rollbacks."""
     survivor = trial.adapter
-    for kill in range(_KILLS):
+    for kill in range(crashes.random_kills(trial, _KILLS, LaterUse, FirstUse)):
         scope = Scope.new(trial, TIER_2)
         answered = _write_until_killed(trial.process(), scope, kill / _KILLS)
         audit(survivor.call(*scope.history()), answered, "after its writer was killed")

@@ -5,8 +5,10 @@ import time
 from entitykit.cases.matching import has
 from entitykit.cases.model import procedure
 from entitykit.cases.trial import Failure, Trial, expect, result_of
+from entitykit.machine import crashes
 from entitykit.profiles.identity.home import files_at
 from entitykit.profiles.identity_write.procedures.history import identity_rows, stored_record, write
+from entitykit.profiles.identity_write.procedures.machine import Birth, Changes
 from entitykit.profiles.identity_write.procedures.order import paused_in_hook
 
 _KILLS = 8
@@ -35,7 +37,7 @@ def leftovers(trial: Trial) -> None:
 def kill_anywhere(trial: Trial) -> None:
     """Writers are killed, one after another, at different points of a series of writes to one home."""
     home = trial.home.path
-    for kill in range(_KILLS):
+    for kill in range(crashes.random_kills(trial, _KILLS, Birth, Changes)):
         writer = trial.process()
         used = max((row["rev"] for row in identity_rows(home)), default=0)
         started = time.monotonic()
