@@ -1,5 +1,6 @@
 """One run of one case: its directory, its adapter processes, and what was said to them."""
 
+import tempfile
 import threading
 import time
 from collections import deque
@@ -155,13 +156,15 @@ class Trial:
         self._pool, self._profile = pool, profile
         self._peers: list[Peer] = []
         self._directories: list[Path] = []
+        self._subdirectories: list[Path] = []
 
     def __enter__(self) -> "Trial":
         return self
 
     def __exit__(self, *_: object) -> None:
         self._pool.answered.update([method for method, _ in self.answers])
-        self._pool.visit.done_with(self._directories, [peer.connection for peer in self._peers], keep=self.keep)
+        given = self._subdirectories or self._directories
+        self._pool.visit.done_with(given, [peer.connection for peer in self._peers], keep=self.keep)
         for peer in self._peers:
             self._pool.give_back(peer.connection)
         for directory in self._directories:
@@ -171,6 +174,11 @@ class Trial:
     def home(self) -> Home:
         """An empty directory, made on first use."""
         return Home(self.another_directory())
+
+    def subdirectory(self) -> Path:
+        """A new one in the home, for a case that gives the implementation many, and never the home itself."""
+        self._subdirectories.append(Path(tempfile.mkdtemp(prefix="entitykit-", dir=self.home.path)))
+        return self._subdirectories[-1]
 
     def another_directory(self) -> Path:
         self._directories.append(self._pool.workspace.new_directory())
