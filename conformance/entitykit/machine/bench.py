@@ -3,10 +3,8 @@
 import os
 import pickle
 import sys
-import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from pathlib import Path
 from typing import Any
 
 import psutil
@@ -143,7 +141,3 @@ class Bench(ExitStack):
     def kill_subject(self) -> None:
         if self._subject and not self._subject.peer.connection.killed:
             self._subject.kill()
-
-    def directory(self) -> Path:
-        """An empty one, whose name no process has seen."""
-        return Path(tempfile.mkdtemp(prefix="entitykit-", dir=self.trial.home.path))

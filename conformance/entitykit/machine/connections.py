@@ -28,7 +28,7 @@ def cut_between_steps(trial: Trial, kind: type[Workload]) -> bool:
         rehearsal.succeed(rehearsal.steps)
         if not any(_streams(process) for process in family(peer)):
             return False
-        peer.connection.single_use = True
+        bench.callback(peer.connection.kill)
         return any([_cut_before(trial, Play(bench, kind, peer), step) for step in range(1, len(rehearsal.steps))])  # noqa: C419
 
 

@@ -133,7 +133,7 @@ class _Sweep:
         after_failed_syncs = list(self._with_failed_syncs(moments))
         self._bench.kill_subject()
         for home in {moment.play.home for moment in moments + after_failed_syncs}:
-            shutil.rmtree(home)  # So that a copy which names its first path finds nothing there.
+            _empty(home)  # So that a copy which names its first path finds nothing there.
         found = self._found
         found.kill = self._kills(moments)
         found.power = found.kill or self._power_losses(moments, after_failed_syncs)
@@ -206,18 +206,17 @@ class _Sweep:
                 yield moment, loss
 
     def _wrong_in_copy(self, moment: _Moment, loss: Loss) -> Wrong | None:
-        copy = self._bench.directory()
+        copy = self._bench.trial.subdirectory()
         restore(moment.disk.left_by(loss), copy)
         return _wrong(moment.play, moment.attempts, self._bench.witness, copy)
 
     def _wrong_in_place(self, moment: _Moment, loss: Loss) -> Wrong | None:
         home = moment.play.home
-        shutil.rmtree(home, ignore_errors=True)
         restore(moment.disk.left_by(loss), home)
         peer = self._bench.trial.process(fresh=True)
         wrong = _wrong(moment.play, moment.attempts, peer, home)
         peer.connection.kill()
-        shutil.rmtree(home)
+        _empty(home)
         return wrong
 
     def _wrong_after_real_kill(self, moment: _Moment) -> Wrong | None:
@@ -230,6 +229,11 @@ class _Sweep:
             play.attempts.append(Attempt(play.steps[moment.step].call))
         subject.kill()
         return _wrong(play, play.attempts, self._bench.witness, play.home)
+
+
+def _empty(directory: Path) -> None:
+    shutil.rmtree(directory)
+    directory.mkdir()
 
 
 def _worst(disk: Disk) -> Iterator[Loss]:

@@ -47,7 +47,7 @@ def _by_promise(places: Sequence[tuple[int, FileCall]]) -> list[tuple[int, FileC
 
 def _rehearse(bench: Bench, kind: type[Race]) -> list[tuple[int, FileCall]]:
     """One after the other. Gives the calls of the process that is to be held."""
-    race, home = kind(bench.trial.capabilities), bench.directory()
+    race, home = kind(bench.trial.capabilities), bench.trial.subdirectory()
     with undisturbed():
         ours, theirs = race.start(bench.subject.peer, bench.witness, home)
         watched = [bench.subject.perform(request, Orders(str(home), race.unwatched)) for request in ours]
@@ -59,7 +59,12 @@ def _rehearse(bench: Bench, kind: type[Race]) -> list[tuple[int, FileCall]]:
 def _interleave(
     bench: Bench, kind: type[Race], step: int, call: FileCall, processes: Sequence[psutil.Process]
 ) -> Finding | None:
-    race, home, subject, witness = kind(bench.trial.capabilities), bench.directory(), bench.subject, bench.witness
+    race, home, subject, witness = (
+        kind(bench.trial.capabilities),
+        bench.trial.subdirectory(),
+        bench.subject,
+        bench.witness,
+    )
     with undisturbed():
         ours, theirs = race.start(subject.peer, witness, home)
     held = [raw_outcome(subject.peer, request) for request in ours[:step]]

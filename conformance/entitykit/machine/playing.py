@@ -15,7 +15,7 @@ class Play:
         """It runs on the bench's subject, unless it is given a peer; then nothing can be watched."""
         self.kind = kind
         self.workload = kind(bench.trial.capabilities)
-        self.home = bench.directory()
+        self.home = bench.trial.subdirectory()
         self.peer = peer or bench.subject.peer
         self.attempts: list[Attempt] = []
         self.reports: list[Report] = []
