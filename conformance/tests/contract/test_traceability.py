@@ -91,6 +91,7 @@ def test_fixtures_follow_their_schema_and_say_when_they_came(profile):
 
 
 @each_profile
+@pytest.mark.slow
 def test_every_exchange_follows_its_method_schema(profile):
     for case_id, method, exchange in exchanges(profile):
         assert violation(method_schemas()[method], exchange) is None, case_id
