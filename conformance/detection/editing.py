@@ -72,11 +72,6 @@ class _Draft:
 
     def apply(self, edit: Edit) -> None:
         name = edit[0]
-        if name.endswith(".py"):  # An edit of a file's text.
-            module = f"{REFERENCE.name}.{name[:-3].replace('/', '.')}"
-            source = syntax.source_of(self.trees[module]) if module in self.trees else self._sources[module]
-            self.trees[module] = syntax.parse(source.replace(*edit[1:]))
-            return
         module, qualified = self._only_definition(name)
         if module not in self.trees:
             self.trees[module] = syntax.parse(self._sources[module])
