@@ -58,7 +58,9 @@ def on_post_build(config):
         for name, requirement in spec.requirements(profile).items():
             as_a_name = name.partition("-")[2].lower().replace("-", "_")
             entry = {"location": f"spec/{profile}.html#{name}", "title": f"{name} · {as_a_name}"}
-            index["docs"].append(entry | {"text": f"<p>{html.escape(requirement.text)}</p>", "boost": 10})
+            index["docs"].append(
+                entry | {"text": f"<p>{html.escape(requirement.text)}</p>", "boost": 10, "tags": [name]}
+            )
     path.write_text(json.dumps(index))
 
 

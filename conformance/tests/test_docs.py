@@ -24,6 +24,7 @@ BLOCK = re.compile(r'^```(\w+)(?: title="([^"]+)")?\n(.*?)^```$', re.MULTILINE |
 
 
 @pytest.mark.parametrize("page", PAGES)
+@pytest.mark.slow
 def test_a_page_works_as_written(page, tmp_path):
     program("node")
     (tmp_path / "conformance").symlink_to(ROOT / "conformance")
@@ -59,6 +60,7 @@ def test_the_command_line_page_names_every_command_and_option():
         assert [option for option in options if option.startswith("--") and option not in page] == []
 
 
+@pytest.mark.slow
 def test_the_site_builds_with_each_requirement_linked_to_its_cases(tmp_path):
     subprocess.run(
         [sys.executable, "-m", "mkdocs", "build", "-q", "--strict", "-f", ROOT / "docs" / "mkdocs.yml", "-d", tmp_path],

@@ -33,6 +33,7 @@ def capabilities(run):
     return set(run.report["implementation"]["profiles"]["run-store"])
 
 
+@pytest.mark.slow
 def test_a_column_that_always_says_chat_is_the_first_thing_on_the_screen(check):
     run = check("""
         class Store(SqliteRunStore):
@@ -48,6 +49,7 @@ def test_a_column_that_always_says_chat_is_the_first_thing_on_the_screen(check):
     }
 
 
+@pytest.mark.slow
 def test_a_store_without_optional_methods_passes_and_is_told_the_cost(check):
     run = check("""
         class Base(SqliteRunStore):
@@ -65,6 +67,7 @@ def test_a_store_without_optional_methods_passes_and_is_told_the_cost(check):
     }
 
 
+@pytest.mark.slow
 def test_a_store_with_session_kinds_and_no_columns_is_safe_for_chats(check):
     run = check("""
         class Store(SqliteRunStore):
@@ -78,6 +81,7 @@ def test_a_store_with_session_kinds_and_no_columns_is_safe_for_chats(check):
     assert "lacks the keywords automation_id, role, session_kind" in run.words and "RS-CREATE" not in run.blamed()
 
 
+@pytest.mark.slow
 def test_a_store_whose_index_never_moves_a_run_is_safe(check):
     run = check("""
         class Store(SqliteRunStore):
@@ -120,6 +124,7 @@ def test_a_store_that_falls_back_on_its_own_class_is_not_blamed_without_the_runt
     assert run.code == 0 and run.ids("skipped") == ["run-store/conflict-class"]
 
 
+@pytest.mark.slow
 def test_a_ledger_alone_gets_only_its_own_verdict(check):
     run = check("", "--ledger", "entitykit_ref.run_store:open_ledger", factory=None)
     assert run.code == 0 and verdicts(run) == {"ledger": "safe"}

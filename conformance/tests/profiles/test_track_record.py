@@ -1,5 +1,7 @@
 """`check --module` on a port that has only upstream's track-record names."""
 
+import pytest
+
 from harness.support import entitykit
 
 PORT = """
@@ -29,6 +31,7 @@ compute_reputation = reference.compute_reputation
 """
 
 
+@pytest.mark.slow
 def test_it_passes_without_the_optional_names(tmp_path):
     (tmp_path / "port.py").write_text(PORT)
     run = entitykit("check", "--module", "port", "--strict", cwd=tmp_path)

@@ -52,6 +52,7 @@ def is_alive(pid):
         ("no-line-feed", "bytes arrived, but no line feed"),
     ],
 )
+@pytest.mark.slow
 def test_one_case_errors_and_the_rest_run(habit, cause, pids):
     run = entitykit("check", *REFS, "--timeout", 4, "--jobs", 1, *misbehaving(habit))
     assert run.code == 1

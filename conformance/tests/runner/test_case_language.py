@@ -152,6 +152,7 @@ def test_of_two_variants_only_the_one_that_applies_is_listed(check):
         ({"steps": [{"write": {".": None}}]}, "outside"),
     ],
 )
+@pytest.mark.slow
 def test_a_faulty_case_is_named(check, case, cause):
     run = check(case)
     assert run.code == 2

@@ -77,6 +77,7 @@ def test_a_required_capability():
     assert (run.code, run.report["unmet"]) == (1, ["`visit` is required, and is not claimed for identity"])
 
 
+@pytest.mark.slow
 def test_a_baseline_holds_on_to_profiles_and_capabilities(tmp_path):
     whole, options = {"identity": ["prelude"], "identity-write": []}, ["--case", "*/parse-ref"]
     claiming(whole, *options, "--write-baseline", "b.json", cwd=tmp_path)
@@ -140,6 +141,7 @@ def test_an_old_baseline_is_not_stale_through_the_kit_or_the_machine(monkeypatch
     )
 
 
+@pytest.mark.slow
 def test_the_badge_and_junit_show_volatile_and_the_verdicts(tmp_path):
     options = ["--volatile", "--badge", "b.svg", "--junit", "j.xml"]
     assert entitykit("check-store", "--ledger", "entitykit_ref.run_store:open_ledger", *options, cwd=tmp_path).code == 0

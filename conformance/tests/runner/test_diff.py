@@ -39,6 +39,7 @@ def diff(tmp_path_factory):
         ("good", "absent", 2, "cannot read absent"),
     ],
 )
+@pytest.mark.slow
 def test_what_changed(diff, old, new, code, words):
     run = diff(old, new)
     assert run.code == code and words in run.words

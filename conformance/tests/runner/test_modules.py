@@ -20,6 +20,7 @@ def check(tmp_path):
     return run
 
 
+@pytest.mark.slow
 def test_a_module_that_prints_passes(check):
     run = check(EVERYTHING + "import os\nprint('hello')\nos.system('echo from a child')", "--strict")
     assert run.code == 0

@@ -52,6 +52,7 @@ def test_a_dying_adapter_is_given_up_on(run_pytest):
     assert (counts["failed"], counts["skipped"]) == (12, 5)
 
 
+@pytest.mark.slow
 def test_a_store_whose_factory_is_in_the_test_module(run_pytest):
     source = (
         "from entitykit_ref.run_store import SqliteDatabase, SqliteRunStore\n"

@@ -99,6 +99,7 @@ def shards(tmp_path_factory):
     return folder
 
 
+@pytest.mark.slow
 def test_merged_shards_are_the_whole_run(shards):
     whole = entitykit("check", *REFS, *misbehaving("refuses"))
     merged = entitykit("report", "3.json", "1.json", "2.json", cwd=shards)
