@@ -94,9 +94,15 @@ def write(texts: Mapping[Output, str]) -> None:
 
 
 def copy_files(source: Path, folders: Iterable[Path], destination: Path, *, overwrite: bool = False) -> list[Path]:
-    """Copy all that is in `folders`, keeping its place below `source`. A clash is found before any is written."""
+    """Copy all that is in `folders`, keeping its place below `source`."""
     files = [path for folder in folders for path in sorted(folder.rglob("*")) if "__pycache__" not in path.parts]
-    contents = {destination / path.relative_to(source): path.read_bytes() for path in files if path.is_file()}
+    contents = {path.relative_to(source): path.read_bytes() for path in files if path.is_file()}
+    return create_files(contents, destination, overwrite=overwrite)
+
+
+def create_files(files: Mapping[Path, bytes], destination: Path, *, overwrite: bool = False) -> list[Path]:
+    """Write each content to its relative path below `destination`. A clash is found before any is written."""
+    contents = {destination / path: content for path, content in files.items()}
     with _failing_to_write(destination), ExitStack() as drafts:
         there = {copy: copy.stat() for copy in contents if copy.exists()}
         wanted = [copy for copy in contents if copy not in there or copy.read_bytes() != contents[copy]]
