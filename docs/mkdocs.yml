@@ -43,6 +43,7 @@ nav:
       - Auditing a run store: docs/audit.md
       - A PostgreSQL store: docs/postgres-tutorial.md
       - Auditing a store: docs/audit.md
+      - Failing machines: docs/machine-faults.md
       - Gating a release: docs/ci.md
       - Inspecting a home: docs/inspect.md
   - Specification:
@@ -50,6 +51,7 @@ nav:
       - Terms: spec/terms.md
       - Protocol: spec/protocol.md
       - Case format: spec/case-format.md
+      - The failing machine: spec/machine.md
       - Machine faults: spec/machine.md
       - identity: spec/identity.md
       - identity-write: spec/identity-write.md

@@ -240,7 +240,11 @@ class Adapter:
             return {"error": {"code": -32603, "message": repr(error)}}
 
 
-if __name__ == "__main__":
+def main():
     adapter = Adapter()
     for request in map(json.loads, sys.stdin):
         print(json.dumps({"jsonrpc": "2.0", "id": request["id"], **adapter.answer(request)}), flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -3,14 +3,14 @@
 import os
 import threading
 from collections import deque
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from errno import ENOSPC, errorcode
 from itertools import islice
 
 from entitykit.cases.trial import Failure, Inconclusive, Trial
 from entitykit.machine import connections
 from entitykit.machine.bench import Bench, NoFiles, Unchecked
-from entitykit.machine.calls import FAILS, Fault, FileCall, Report
+from entitykit.machine.calls import FAILS, Fault, FileCall
 from entitykit.machine.findings import Finding, excerpt, fail_on, spelled
 from entitykit.machine.playing import Play
 from entitykit.machine.sampling import ends_first, grouped, in_turn
@@ -95,21 +95,17 @@ def _sweep(trial: Trial, *workloads: type[Workload]) -> _Sweep:
 def _plan(rehearsal: Play, thorough: bool) -> Iterator[tuple[int, FileCall, Fault]]:
     """Each fault at each call. The steps take turns, and within a step each kind of call on each file."""
 
-    def group(call: FileCall) -> Hashable:
-        """Two writes to one file may come from different code, unless both are a database's."""
-        return call.place if call.place.kind == "write" and not database else call.site
+    def at(step: int, calls: Sequence[FileCall], turn: int) -> Iterator[tuple[int, FileCall, Fault]]:
+        return in_turn([(step, call, fault) for fault in _faults(call, turn, thorough)] for call in calls)
 
-    def of_step(step: int, report: Report) -> Iterator[tuple[int, FileCall, Fault]]:
-        groups = sorted(grouped(report.calls, group), key=lambda calls: _rank(calls[0]))
-        return in_turn(
-            in_turn(
-                [(step, call, fault) for fault in _faults(call, step + turn, thorough)] for call in ends_first(calls)
-            )
-            for turn, calls in enumerate(groups)
-        )
+    def of_step(step: int, calls: Sequence[FileCall]) -> Iterator[tuple[int, FileCall, Fault]]:
+        """The writes to plain files come first, with all their faults: each is the implementation's own code."""
+        first = [] if rehearsal.uses_a_database else [call for call in calls if call.place.kind == "write"]
+        yield from at(step, first, 0)
+        sites = grouped(sorted((call for call in calls if call not in first), key=_rank), lambda call: call.site)
+        yield from in_turn(at(step, ends_first(site), step + turn) for turn, site in enumerate(sites))
 
-    database = rehearsal.uses_a_database
-    return in_turn(of_step(*each) for each in enumerate(rehearsal.reports))
+    return in_turn(of_step(step, report.calls) for step, report in enumerate(rehearsal.reports))
 
 
 def _rank(call: FileCall) -> int:

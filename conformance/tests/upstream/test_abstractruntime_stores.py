@@ -23,22 +23,31 @@ def check(python, *arguments):
     return entitykit("check-store", *arguments, cwd=EXAMPLE, launcher=[python, "-m", "entitykit"])
 
 
+POWER = {"RS-POWER", "RS-LEDGER-POWER"}
+
+
 @pytest.mark.parametrize(
-    ("arguments", "warnings"),
+    ("arguments", "missed", "verdict"),
     [
-        (["stores:sqlite", "--ledger", "stores:sqlite_ledger"], {"RS-TOKEN-SPLIT", "RS-ODD-USAGE"}),
-        (["stores:json_files", "--ledger", "stores:jsonl_ledger"], {"RS-BACKDATED"}),
-        (["stores:offloading_sqlite"], set()),
-        (["stores:offloading_json_files"], {"RS-BACKDATED"}),
-        (["--ledger", "stores:observable_memory_ledger", "--volatile"], set()),
+        ("stores:sqlite --ledger stores:sqlite_ledger", {"RS-TOKEN-SPLIT", "RS-ODD-USAGE", *POWER}, "at risk"),
+        (
+            "stores:json_files --ledger stores:jsonl_ledger",
+            {"RS-BACKDATED", "RS-FAULT", "RS-LEDGER-FAULT", *POWER},
+            "unsafe",
+        ),
+        ("stores:offloading_sqlite", {"RS-POWER"}, "at risk"),
+        ("stores:offloading_json_files", {"RS-BACKDATED", "RS-FAULT", "RS-POWER"}, "unsafe"),
+        ("--ledger stores:observable_memory_ledger --volatile", set(), "safe"),
     ],
     ids=["sqlite", "json", "offloading-sqlite", "offloading-json", "observable-ledger"],
 )
-def test_the_stores_of_0_13_conform(arguments, warnings, request):
-    run = note_finding(f"AbstractRuntime 0.13.0, {request.node.callspec.id} store", check(with_core(), *arguments))
-    assert run.code == 0, run.output
-    assert run.blamed("warned") == warnings
-    assert {verdict["status"] for verdict in run.report["verdicts"]} == {"safe"}
+def test_what_the_stores_of_0_13_miss(arguments, missed, verdict, request):
+    name = request.node.callspec.id
+    baseline = ["--strict", "--baseline", f"baseline-{name}.json"] if name in ("sqlite", "json") else []
+    run = note_finding(f"AbstractRuntime 0.13.0, {name} store", check(with_core(), *arguments.split(), *baseline))
+    assert run.code == (verdict == "unsafe" and not baseline), run.output
+    assert run.blamed("failed", "warned", "expected_failure") == missed
+    assert {each["status"] for each in run.report["verdicts"]} == {verdict}
 
 
 def test_the_in_memory_store_raises_when_listed_during_saves():

@@ -1,7 +1,5 @@
 """The kit's verdict on the avatar tool of the released LingTai 0.19.3."""
 
-import json
-
 import pytest
 
 from harness.environments import environment
@@ -15,6 +13,7 @@ RAISES = {"AV-PARENT-SHAPE", "AV-LEDGER-JUNK", "AV-RESULT", "AV-LEFT-BEHIND"}
 UNTOLD = {"AV-PRIVATE", "AV-DEEP-TOLD", "AV-READ-ERRORS"}
 DEFECTS = {"AV-NAME", "AV-TYPES", "AV-REASONING", "AV-BRIEF", "AV-LEDGER-APPEND"} | LOOKUP
 HARDENING = {"AV-DEEP-LINKS", "AV-PAD", "AV-LEDGER-BREAKS", "AV-NAME-BYTES", "AV-SURROGATE", "AV-BOM"}
+MACHINE = {"AV-FAULT", "AV-POWER"}
 BY_CHANCE = {"AV-RACE", "AV-BOOT-LAST-LOOK"}
 NEWER = {"settings", "stand-ins", "psyche", "admission", "no-rules"}
 
@@ -31,7 +30,7 @@ def run():
 
 def test_the_baseline_lists_exactly_its_failures(run):
     assert run.code == 0, run.output
-    assert run.blamed("expected_failure") - BY_CHANCE == DEFECTS | HARDENING | RAISES | UNTOLD
+    assert run.blamed("expected_failure") - BY_CHANCE == DEFECTS | HARDENING | RAISES | UNTOLD | MACHINE
 
 
 def test_of_all_bad_names_only_the_trailing_line_feed_passes(run):
@@ -41,9 +40,10 @@ def test_of_all_bad_names_only_the_trailing_line_feed_passes(run):
 
 def test_what_came_after_the_release_is_skipped(run):
     reasons = [case["reason"] for case in run.report["cases"] if case["status"] == "skipped"]
+    reasons = [reason for reason in reasons if " capability. " in reason]
     assert {reason.split("`")[1] for reason in reasons} == NEWER
 
 
-def test_two_spawns_can_win_one_name():
-    runs = (check("--case", "avatar/race-threads", "--case", "avatar/race-processes") for _ in range(5))
-    assert any("raced for one name launched a child" in json.dumps(run.report) for run in runs)
+def test_two_spawns_win_one_name(run):
+    (case,) = (case for case in run.report["cases"] if case["id"] == "avatar/interleaved")
+    assert (case["status"], case["problem"]["requirement"]) == ("expected_failure", "AV-RACE")

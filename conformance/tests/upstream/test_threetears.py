@@ -54,7 +54,8 @@ def problems(run):
 
 def test_the_baseline_lists_exactly_its_failures(run):
     assert run.code == 0, run.output
-    assert run.ids("errored", "skipped") == []
+    assert run.ids("errored") == []
+    assert {case["skipped_for"] for case in run.report["cases"] if case["status"] == "skipped"} == {"supervision"}
 
 
 def test_each_known_defect_is_found(problems):

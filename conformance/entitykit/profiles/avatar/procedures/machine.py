@@ -52,7 +52,7 @@ class Spawns(Workload):
     """A deep spawn."""
 
     unwatched = _CHILDS_OWN
-    most_trials = 80
+    most_trials = 100
 
     def start(self, peer: Peer, home: Path) -> list[Step]:
         lay_out(home, _FILES)
