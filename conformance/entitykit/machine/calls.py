@@ -8,6 +8,9 @@ from entitykit.machine.snapshots import Tree
 CHANGES = {"create", "write", "resize", "sync", "rename", "link", "mkdir", "remove", "tidy"}
 """The kinds of call that change what is on disk. To `tidy` is to remove what the same request made."""
 
+ON_DATA = {"read", "write", "resize", "sync", "rename"}
+"""The kinds of call that show that data is kept in files, and not only that a directory is looked at."""
+
 FAILS = {
     ENOSPC: {"create", "write", "resize", "sync", "rename", "link", "mkdir"},
     EIO: CHANGES - {"tidy"} | {"open", "read", "list", "stat", "fstat", "flock"},

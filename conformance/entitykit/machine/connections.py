@@ -1,6 +1,5 @@
 """Cuts an adapter's connections to its server."""
 
-import ctypes
 import os
 import socket
 import sys
@@ -11,11 +10,10 @@ import psutil
 from entitykit.cases.trial import Failure, Peer, Trial
 from entitykit.machine.bench import Bench, Unchecked, family
 from entitykit.machine.findings import Finding, fail_on
+from entitykit.machine.kernel import PIDFD_GETFD, PIDFD_OPEN, syscall
 from entitykit.machine.playing import Play
 from entitykit.machine.workload import Workload
 from entitykit.wire.messages import AdapterFault, AdapterTimeout
-
-_SYS_PIDFD_GETFD = 438
 
 
 def cut_between_steps(trial: Trial, kind: type[Workload]) -> bool:
@@ -70,11 +68,8 @@ def _cut(peer: Peer) -> int:
 
 
 def _borrowed(pid: int, descriptor: int) -> socket.socket:
-    process = os.pidfd_open(pid)
+    process = syscall(PIDFD_OPEN, pid, 0)
     try:
-        copy = ctypes.CDLL(None).syscall(*map(ctypes.c_long, (_SYS_PIDFD_GETFD, process, descriptor, 0)))
+        return socket.socket(fileno=syscall(PIDFD_GETFD, process, descriptor, 0))
     finally:
         os.close(process)
-    if copy < 0:
-        raise PermissionError("this system does not lend a child's descriptors")
-    return socket.socket(fileno=copy)

@@ -14,7 +14,7 @@ from stat import S_ISDIR
 
 from entitykit.cases.trial import Failure, Peer, Trial
 from entitykit.machine.bench import Bench, NoFiles, Unchecked
-from entitykit.machine.calls import CHANGES, Fault, FileCall
+from entitykit.machine.calls import CHANGES, ON_DATA, Fault, FileCall
 from entitykit.machine.disk import Disk, Loss
 from entitykit.machine.findings import Finding, excerpt, fail_on, spelled
 from entitykit.machine.playing import Play
@@ -25,7 +25,6 @@ from entitykit.wire.messages import AdapterFault
 from entitykit.wire.pool import OneAtATime
 
 _STATES, _STATES_OF_A_DATABASE = 60, 24
-_STORING = ("write", "resize", "rename", "sync")
 _SYNCS_FAILED = 4
 _WITH_NEW_PROCESSES = 8
 """So many states are tried when each needs a process of its own."""
@@ -128,7 +127,7 @@ class _Sweep:
             play = Play(self._bench, kind)
             play.succeed(play.steps, play.orders(snapshots=True))
             moments += _moments(play)
-        if not any(moment.call and moment.call.place.kind in _STORING for moment in moments):
+        if not any(moment.call and moment.call.place.kind in ON_DATA for moment in moments):
             raise NoFiles
         after_failed_syncs = list(self._with_failed_syncs(moments))
         self._bench.kill_subject()

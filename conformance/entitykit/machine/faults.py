@@ -10,7 +10,7 @@ from itertools import islice
 from entitykit.cases.trial import Failure, Inconclusive, Trial
 from entitykit.machine import connections
 from entitykit.machine.bench import Bench, NoFiles, Unchecked
-from entitykit.machine.calls import FAILS, Fault, FileCall
+from entitykit.machine.calls import FAILS, ON_DATA, Fault, FileCall
 from entitykit.machine.findings import Finding, excerpt, fail_on, spelled
 from entitykit.machine.playing import Play
 from entitykit.machine.sampling import ends_first, grouped, in_turn
@@ -73,19 +73,31 @@ class _Sweep:
             few = _TRIALS_A_STEP_ON_A_DATABASE * len(rehearsal.steps)
             most = None if thorough else few if rehearsal.uses_a_database else kind.most_trials
             trials += [(kind, *each) for each in islice(_plan(rehearsal, thorough), most)]
-        self._unchecked = self._unchecked or ("" if trials else str(NoFiles()))
+        if not any(call.place.kind in ON_DATA for _, _, call, _ in trials):
+            self._unchecked = self._unchecked or str(NoFiles())
         return trials
 
     def _try(self, bench: Bench, kind: type[Workload], step: int, call: FileCall, fault: Fault) -> None:
         if (kind, step, call.site) in self._fatal and not bench.trial.thorough:
             return  # Each death costs a new process.
         try:
-            play = Play(bench, kind)
+            play = _played_up_to(bench, kind, step)
             _Injection(play, step, fault, self).run()
         except Unchecked as reason:
             self._unchecked = str(reason)
         else:
             self._fatal |= {(kind, step, call.site)} if play.peer.connection.killed else set()
+
+
+def _played_up_to(bench: Bench, kind: type[Workload], step: int, *, again: bool = True) -> Play:
+    try:
+        play = Play(bench, kind)
+        play.succeed(play.steps[:step])
+    except AdapterFault:  # It may have died of the last trial's fault, some time after its answer.
+        if not again:
+            raise
+        return _played_up_to(bench, kind, step, again=False)
+    return play
 
 
 def _sweep(trial: Trial, *workloads: type[Workload]) -> _Sweep:
@@ -133,7 +145,6 @@ class _Injection:
 
     def run(self) -> None:
         play, found, fault = self._play, self._found, self._fault
-        play.succeed(play.steps[: self._index])
         play.peer.connection.forget_stderr()
         text = "{}."
         try:

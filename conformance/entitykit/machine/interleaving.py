@@ -10,7 +10,7 @@ import psutil
 
 from entitykit.cases.trial import Failure, Peer, Trial, unless_crash
 from entitykit.machine.bench import Bench, NoFiles, family, raw_outcome, undisturbed
-from entitykit.machine.calls import FileCall, Orders
+from entitykit.machine.calls import ON_DATA, FileCall, Orders
 from entitykit.machine.findings import Finding, excerpt, fail_on, spelled
 from entitykit.machine.sampling import in_turn, varied
 from entitykit.machine.workload import Race
@@ -23,15 +23,15 @@ _LONGEST_HOLD = 1.0
 
 
 def expect_every_order(trial: Trial, *races: type[Race]) -> None:
-    held_any = False
+    on_data = False
     with Bench(trial) as bench:
         processes = family(bench.witness)
         for kind in races:
             places = _by_promise(_rehearse(bench, kind))
+            on_data |= any(call.place.kind in ON_DATA for _, call in places)
             for step, call in islice(places, None if trial.thorough else kind.most_trials):
                 fail_on(_interleave(bench, kind, step, call, processes), trial)
-                held_any = True
-    if not held_any:
+    if not on_data:
         raise NoFiles
 
 

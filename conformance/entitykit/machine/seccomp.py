@@ -9,9 +9,12 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
+from entitykit.machine.kernel import syscall
+
 ARCHITECTURES = ("x86_64", "aarch64")
 _AUDIT_ARCH = (0xC000003E, 0xC00000B7)
 _SYS_SECCOMP = (317, 277)
+_SYS_PRCTL = (157, 167)
 
 _PR_SET_NO_NEW_PRIVS = 38
 _SET_MODE_FILTER = 1
@@ -22,8 +25,6 @@ _RECEIVE, _SEND, _SET_FLAGS = 0xC0502100, 0xC0182101, 0x40082104
 _CONTINUE = _SYNC_WAKE_UP = 1
 _NOTIFICATION = struct.Struct("QIIiIQ6Q")
 _RESPONSE = struct.Struct("QqiI")
-
-_libc = ctypes.CDLL(None, use_errno=True)
 
 
 class Stopped(NamedTuple):
@@ -41,7 +42,7 @@ def architecture() -> int:
 
 
 def prctl(option: int, value: int) -> None:
-    _libc.prctl(option, *map(ctypes.c_ulong, (value, 0, 0, 0)))
+    syscall(_SYS_PRCTL[architecture()], option, value, 0, 0, 0)
 
 
 def install(stopped: Iterable[int], missing: Iterable[int]) -> int:
@@ -55,12 +56,10 @@ def install(stopped: Iterable[int], missing: Iterable[int]) -> int:
     code = ctypes.create_string_buffer(b"".join(struct.pack("HBBI", *line) for line in program))
     header = struct.pack("HP", len(program), ctypes.addressof(code))
     prctl(_PR_SET_NO_NEW_PRIVS, 1)
-    # From Linux 5.19 on, a signal need not interrupt a call that is being held.
-    for flags in (_NEW_LISTENER | _WAIT_KILLABLE_RECV, _NEW_LISTENER):
-        words = map(ctypes.c_long, (_SYS_SECCOMP[architecture()], _SET_MODE_FILTER, flags))
-        if (listener := int(_libc.syscall(*words, header))) >= 0:
-            return listener
-    raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
+    number = _SYS_SECCOMP[architecture()]
+    with suppress(OSError):  # From Linux 5.19 on, a signal need not interrupt a call that is being held.
+        return syscall(number, _SET_MODE_FILTER, _NEW_LISTENER | _WAIT_KILLABLE_RECV, header)
+    return syscall(number, _SET_MODE_FILTER, _NEW_LISTENER, header)
 
 
 class Listener:

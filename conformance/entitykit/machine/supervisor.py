@@ -19,6 +19,7 @@ from typing import BinaryIO, NoReturn
 
 from entitykit.machine import seccomp, syscalls
 from entitykit.machine.calls import CHANGES, FAILS, FileCall, Orders, Place, Report
+from entitykit.machine.kernel import PIDFD_OPEN, syscall
 from entitykit.machine.seccomp import Listener, Stopped
 from entitykit.machine.snapshots import Camera, NoSnapshot, Tree
 from entitykit.machine.syscalls import Decoded
@@ -146,7 +147,7 @@ class Supervisor:
 
     def serve(self, adapter: int) -> None:
         """Until the adapter ends. Commands come first, so orders bind every request that was sent after them."""
-        commands, calls, ended = self._commands.fileno(), self._listener.descriptor, os.pidfd_open(adapter)
+        commands, calls, ended = self._commands.fileno(), self._listener.descriptor, syscall(PIDFD_OPEN, adapter, 0)
         poller = select.poll()
         for descriptor in (commands, calls, ended):
             poller.register(descriptor, select.POLLIN)

@@ -38,6 +38,7 @@ def test_a_fault_of_each_kind_is_caught(sample, tmp_path):
     assert sample._replace(cases=sample.cases[:1]).misjudged(command(sample.language, tmp_path)) == []
 
 
+@pytest.mark.slow
 def test_a_failure_marks_the_crash_and_names_the_fix_and_its_rerun_repeats_it():
     run = check("identity-write/power-loss", "no-file-sync")
     problem = run.report["cases"][0]["problem"]
@@ -47,6 +48,7 @@ def test_a_failure_marks_the_crash_and_names_the_fix_and_its_rerun_repeats_it():
     assert again.report["cases"][0]["problem"]["message"] == problem["message"]
 
 
+@pytest.mark.slow
 def test_without_supervision_the_cases_are_skipped_unless_it_is_required():
     options = {"launcher": [sys.executable, "-c", NO_SECCOMP, *ENTITYKIT]}
     run = check("identity-write/[lp][eo][aw]*", "no-file-sync", **options)
@@ -59,6 +61,7 @@ def test_data_that_is_kept_elsewhere_is_neither_touched_nor_credited(tmp_path):
     change = f"""
 files = sample.Files
 def elsewhere(home):
+    home.mkdir(exist_ok=True)
     (place := sample.Path({str(tmp_path)!r}, home.name)).mkdir(exist_ok=True)
     return files(place)
 sample.Files = elsewhere

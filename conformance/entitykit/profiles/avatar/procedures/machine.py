@@ -65,7 +65,7 @@ class Spawns(Workload):
 
     def audit(self, peer: Peer, home: Path, attempts: Sequence[Attempt]) -> None:
         booted = [each for each in attempts if each.succeeded and each.result.get("status") == "ok"]
-        born = {each.result["address"]: each.result["type"] for each in booted}
+        born = {each.result["address"]: each.result.get("type") for each in booted}
         if lost := [name for name in ("twin", *born) if name not in _launched(home)]:
             raise Failure(f"the ledger had no row for the avatar `{lost[0]}`")
         if changed := list(Home(home / PARENT).differences(_PARENT)):

@@ -21,7 +21,8 @@ def _read(home: Path) -> Call:
 
 def _record_of(call: Call) -> Any:
     """What the record that this call writes looks like."""
-    return has({"voice": call[1]["voice"]} if call[0] == "write_identity" else {"set_by": "default"})
+    mark = {"voice": call[1]["voice"]} if call[0] == "write_identity" else {"set_by": "default"}
+    return has({"rev": of_type("integer"), **mark})
 
 
 class Birth(Workload):
@@ -30,7 +31,8 @@ class Birth(Workload):
     first_record: Any = None
 
     def start(self, peer: Peer, home: Path) -> list[Step]:
-        return [Step(default_pass(home), has({"written": True}), Step(default_pass(home)))]
+        born = {"record": _record_of(default_pass(home))}
+        return [Step(default_pass(home), born | {"written": True}, Step(default_pass(home), has(born)))]
 
     def audit(self, peer: Peer, home: Path, attempts: Sequence[Attempt]) -> None:
         rows = identity_rows(home)
@@ -70,7 +72,7 @@ class Changes(Birth):
         rows = [*files_at(1)[BIOGRAPHY]["jsonl"], *files_at(2)[BIOGRAPHY]["jsonl"]]
         lay_out(home, files_at(1) | {BIOGRAPHY: {"jsonl": rows}})
         kept = Step(default_pass(home), {"record": record_at(1), "written": False})
-        return [kept, Step(write(home, "amy"))]
+        return [kept, Step(write(home, "amy"), _record_of(write(home, "amy")))]
 
 
 class TwoWrites(Race):
