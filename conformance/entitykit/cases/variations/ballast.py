@@ -2,7 +2,7 @@
 
 import re
 from codecs import BOM_UTF8
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -15,8 +15,25 @@ from entitykit.cases.variations.base import Variation
 DENSE = "星é😀" * 7
 """Text for ballast in which most bytes are inside a character."""
 
+_ASCII = bytes(range(128))
 _DELICATE = re.compile(rb"[\x80-\xbf]|(?<=\r)\n")
 """A byte before which a cut splits a character or a line end."""
+
+
+def aligned(entries: Iterable[bytes], block: int, fill: bytes = b" ") -> bytes:
+    """The entries, each led by so much `fill` that a multiple of `block` falls inside a character or a CRLF of it.
+
+    The whole is a multiple of `block` too, so a reader of such chunks meets these places from either end.
+    """
+    parts, size = [], 0
+    for number, entry in enumerate(entries):
+        cut = entry.rfind(b"\r\n", 0, -1) + 1 if number % 3 == 0 else 0
+        if not cut and not entry.isascii():
+            cut = len(entry) - len(entry.lstrip(_ASCII)) + 1
+        cut = cut or len(entry) - 1
+        parts += [fill * (-(size + cut) % block), entry]
+        size += len(parts[-2]) + len(entry)
+    return b"".join([*parts, (fill * block + b"\n")[-(-size % block or block) :]])
 
 
 class Buried(Variation):

@@ -4,6 +4,7 @@ import time
 from collections import Counter, deque
 from collections.abc import Callable, Sequence
 from fnmatch import fnmatchcase
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -112,6 +113,8 @@ def _in_turn(cases: list[Case]) -> list[Case]:
 def _run_all(cases: list[Case], variation: Variation, trial: Trial) -> None:
     deadline = time.monotonic() + (_THOROUGH_SECONDS if trial.thorough else _SECONDS)
     passed = 0
+    # What the adapter remembers may fail a case alone too, so a new process has the last word.
+    witness = cache(lambda: trial.process(fresh=True))
     for number, case in enumerate(cases):
         if passed and time.monotonic() > deadline:
             break
@@ -121,7 +124,7 @@ def _run_all(cases: list[Case], variation: Variation, trial: Trial) -> None:
         scene = _Scene(trial, variation, variation.directory(number))
         if (failure := scene.play(case)) is None:
             passed += 1
-        elif variation.rehearses or alone.play(case) is None:
+        elif variation.rehearses or not alone.play(case) or not alone.on(witness()).play(case):
             trial.events.extend(scene.events)
             message = f"{case.id} ({case.requirements[0]}) passes alone, but fails {variation.addition}: {failure}"
             raise Failure(message, failure.differences, cause=failure.cause)
@@ -138,6 +141,10 @@ class _Scene:
         self.home = _VariedHome(trial.home.path / directory, variation, self.sent)
         self._peer = trial.adapter
         self._variation = variation
+
+    def on(self, peer: Peer) -> "_Scene":
+        self._peer = peer
+        return self
 
     def ask(self, method: str, params: dict[str, Any]) -> Outcome:
         self.events.append((method, params))

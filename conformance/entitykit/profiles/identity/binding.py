@@ -6,6 +6,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from entitykit.serve.careless import carelessly
 from entitykit.serve.ports import claim, is_a, refusing
 from entitykit.serve.server import Method, Offer, Refusal
 from entitykit_ref.times import parse_time
@@ -31,13 +32,13 @@ def reference() -> Offer:
 
 
 def offer(module: ModuleType) -> Offer:
-    capabilities = [name for name, function in _OPTIONAL.items() if hasattr(module, function)]
+    capabilities = [name for name, function in _OPTIONAL.items() if hasattr(module, function)] + ["careless"]
     methods = bind(Reader(module), [*FUNCTIONS, *_OPTIONAL.values()])
     return claim(module, "identity", FUNCTIONS, Offer({"identity": capabilities}, methods))
 
 
 def bind(binding: object, names: list[str]) -> dict[str, Method]:
-    return {name: _identity_errors()(getattr(binding, name)) for name in names}
+    return {name: _identity_errors()(carelessly(getattr(binding, name))) for name in names}
 
 
 @contextmanager

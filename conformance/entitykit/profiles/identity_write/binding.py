@@ -4,6 +4,7 @@ import json
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -16,6 +17,14 @@ from entitykit.serve.server import Offer, Refusal
 FUNCTIONS = ["write_identity", "record_default_identity"]
 
 
+class _HookError(Exception):
+    """The caller's own. Its subclasses are also errors that a writer may catch for reasons of its own."""
+
+
+_KINDS = (OSError, TimeoutError, FileNotFoundError, BlockingIOError, ValueError, KeyError, TypeError, RuntimeError)
+_HOOK_ERRORS = [partial(Refusal, "check_refused"), *(type("HookError", (_HookError, kind), {}) for kind in _KINDS)]
+
+
 def reference() -> Offer:
     from entitykit_ref import identity
 
@@ -24,7 +33,7 @@ def reference() -> Offer:
 
 def offer(module: ModuleType) -> Offer:
     methods = identity.offer(module).methods | identity.bind(Writer(module), FUNCTIONS)
-    return claim(module, "identity-write", FUNCTIONS, Offer({"identity-write": ["threads"]}, methods))
+    return claim(module, "identity-write", FUNCTIONS, Offer({"identity-write": ["threads", "hook-errors"]}, methods))
 
 
 def _hook(check: dict[str, Any] | None) -> Callable[[Any], Any] | None:
@@ -38,7 +47,7 @@ def _hook(check: dict[str, Any] | None) -> Callable[[Any], Any] | None:
         while "gate" in check and not Path(check["gate"]).exists():
             time.sleep(0.002)
         if check.get("refuse"):
-            raise Refusal("check_refused")
+            raise _HOOK_ERRORS[check.get("error", 0) % len(_HOOK_ERRORS)]()
         return False  # A writer must ignore what the hook returns.
 
     return hook
@@ -48,6 +57,8 @@ def _hook(check: dict[str, Any] | None) -> Callable[[Any], Any] | None:
 def _io_errors(home: str) -> Iterator[None]:
     try:
         yield
+    except _HookError:
+        raise Refusal("check_refused") from None
     except OSError as error:
         homeless = isinstance(error, (FileNotFoundError, NotADirectoryError)) and not Path(home).is_dir()
         raise Refusal("no_home" if homeless else "io_error", error) from None

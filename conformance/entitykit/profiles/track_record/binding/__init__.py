@@ -6,6 +6,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from entitykit.serve.careless import carelessly
 from entitykit.serve.ports import claim, is_a
 from entitykit.serve.server import Offer, Refusal
 
@@ -26,11 +27,12 @@ def reference() -> Offer:
 
 
 def offer(module: ModuleType) -> Offer:
-    capabilities = ["sqlite", "broken-stores", "damaged-store"]
+    capabilities = ["sqlite", "broken-stores", "damaged-store", "live-stores", "careless"]
     capabilities += [name for name, export in _OPTIONAL.items() if hasattr(module, export)]
     capabilities += ["reasons"] if hasattr(getattr(module, "TrackRecordError", None), "reason") else []
     answers = Answers(module)
-    methods = {name: _track_record_errors()(getattr(answers, name)) for name in vars(Answers) if name[0] != "_"}
+    names = [name for name in vars(Answers) if name[0] != "_"]
+    methods = {name: _track_record_errors()(carelessly(getattr(answers, name))) for name in names}
     return claim(module, "track-record", FUNCTIONS, Offer({"track-record": capabilities}, methods))
 
 
@@ -45,6 +47,8 @@ def _track_record_errors() -> Iterator[None]:
             details = {"reason": getattr(error, "reason", None), "line": getattr(error, "line", None)}
             given = {key: value for key, value in details.items() if isinstance(value, str | int)}
             raise Refusal("track_record_error", error, **given) from None
+        if is_a(error, "StoreError"):
+            raise Refusal("store_error", error) from None
         raise
 
 

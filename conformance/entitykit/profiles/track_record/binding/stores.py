@@ -1,5 +1,6 @@
 """A run store and a ledger that hold the runs and records of one `track-record` call."""
 
+import sqlite3
 import sys
 import tempfile
 from collections import defaultdict
@@ -16,6 +17,7 @@ from entitykit_ref.text import trim
 Document = dict[str, Any]
 
 _SQLITE_NAMES = ("SqliteDatabase", "SqliteRunStore", "SqliteLedgerStore", "RunState", "RunStatus")
+_ERROR_KINDS = (Exception, OSError, TimeoutError, FileNotFoundError, sqlite3.OperationalError, KeyError, ValueError)
 
 
 @contextmanager
@@ -34,8 +36,20 @@ def filled_stores(
         with _sqlite_stores(kit, states, records) as stores:
             yield stores
         return
+    if store == "kept":
+        for kept, filled in zip(_KEPT, (_RunStore(states, store), _Ledger(records)), strict=True):
+            vars(kept).update(vars(filled))
+        yield _KEPT
+        return
     run_store = _RunStore(states, store)
-    yield SimpleNamespace(load=run_store.load) if store == "no-index" else run_store, _Ledger(records)
+    yield SimpleNamespace(load=run_store.load) if store == "no-index" else run_store, _Ledger(records, store)
+
+
+def _fail_for(kind: str, operation: str, run_id: str) -> None:
+    """A `failing` store cannot do this for the run `<operation>-fails-<n>`. The number picks the error's class."""
+    if kind == "failing" and run_id.startswith(f"{operation}-fails-"):
+        base = _ERROR_KINDS[int(run_id.rpartition("-")[2]) % len(_ERROR_KINDS)]
+        raise type("StoreError", (base,), {})(f"the store failed on run {run_id}")
 
 
 def _sqlite_kit(module_name: str) -> Any:
@@ -71,6 +85,7 @@ class _RunStore:
         self._kind = kind
 
     def load(self, run_id: str) -> ref.RunState | None:
+        _fail_for(self._kind, "load", run_id)
         if self._kind == "damaged":
             raise ValueError(f"the document of run {run_id} is damaged")
         return None if self._kind == "no-load" else self._runs.get(run_id)
@@ -90,6 +105,8 @@ class _RunStore:
     def _rows(
         self, automation_id: Any = None, role: Any = None, session_kind: Any = None, **exact: Any
     ) -> list[Document]:
+        for run_id in self._runs:
+            _fail_for(self._kind, "index", run_id)
         return [
             row
             for row in map(_index_row, self._runs.values())
@@ -113,10 +130,15 @@ def _plain(status: Any) -> Any:
 class _Ledger:
     """Only what every ledger has."""
 
-    def __init__(self, records: list[ref.StepRecord]) -> None:
+    def __init__(self, records: list[ref.StepRecord], kind: str = "plain") -> None:
+        self._kind = kind
         self._records: dict[str, list[Document]] = defaultdict(list)
         for record in records:
             self._records[record.run_id].append(vars(record))
 
     def list(self, run_id: str) -> list[Document]:
+        _fail_for(self._kind, "ledger", run_id)
         return [*self._records.get(run_id, ())]
+
+
+_KEPT = _RunStore([], "kept"), _Ledger([])
