@@ -345,9 +345,73 @@ FAULTS = [
         "ID-LEAK",
         ("open_if_there", "...", "os.open(os.devnull, os.O_RDONLY); ..."),
     ),
+    Fault(
+        "record cached by size and time",
+        "ID-FRESH",
+        Beside("read_identity", "_SEEN = {}"),
+        ("read_identity", "_parse(...)", "_SEEN.setdefault((path, path.stat().st_size, path.stat().st_mtime_ns), OLD)"),
+    ),
+    Fault(
+        "old revs remembered",
+        "ID-FRESH",
+        Beside("identity_at_rev", "_SEEN = {}"),
+        ("identity_at_rev", "stored_record(...)", "_SEEN.setdefault((Path(home_dir), rev), OLD)"),
+    ),
+    Fault(
+        "a slot lost at each refusal",
+        "ID-FRESH",
+        Beside("read_identity", "_FAILED = []"),
+        ("read_identity", "raise IdentityUnreadable(...) from error", "_FAILED.append(path); OLD"),
+        ("read_identity", "path = Path(home_dir, IDENTITY_FILENAME)", "OLD\nif _FAILED.count(path) > 64: return None"),
+    ),
+    Fault(
+        "only the last 10,000 rows",
+        "ID-SCALE",
+        ("identity_rows", "jsonl.newest_first(...)", "itertools.islice(OLD, 10_000)"),
+    ),
+    Fault(
+        "search stops at a lower rev",
+        "ID-SCALE",
+        ("identity_at_rev", "if row.rev == rev: ...", "OLD\nif row.rev < rev - 100: break"),
+    ),
+    Fault(
+        "lines over a megabyte skipped",
+        "ID-SCALE",
+        ("jsonl.newest_first", "reversed(lines)", "(line for line in OLD if len(line) < 2**20)"),
+    ),
+    Fault(
+        "voices compared in normal form",
+        "ID-CUE",
+        (
+            "_sound",
+            'replace(voice, source="")',
+            'replace(voice, source="", voice=unicodedata.normalize("NFC", voice.voice))',
+        ),
+    ),
+    Fault(
+        "refs cached without their types",
+        "ID-REF-FORMAT",
+        ("refs.identity_ref", "def identity_ref(): ...", "@functools.lru_cache(4)\ndef identity_ref(): ..."),
+    ),
+    Fault(
+        "gateway voice changed in place",
+        "ID-OWN-OBJECTS",
+        ("_default_voice", "return voice_from_dict(...)", 'voice["source"] = "default"; OLD'),
+    ),
+    Fault(
+        "one empty map for every refusal",
+        "ID-OWN-OBJECTS",
+        Beside("compose_prelude", "_NONE = {}"),
+        ("compose_prelude", '"sections": {}', '"sections": _NONE'),
+    ),
 ]
 
 VARIANTS = [
+    Variant(
+        "records cached by their bytes",
+        ("reading._parse", "def _parse(): ...", "@functools.lru_cache\ndef _parse(): ..."),
+    ),
+    Variant("the biography read in small chunks", ("jsonl._BLOCK", "...", "1000")),
     Variant(
         "other key order, wider times, its own warnings",
         ("AvatarChoice.to_dict", "...", "return dict(reversed(vars(self).items()))"),

@@ -1,4 +1,4 @@
-from ..patches import Fault, Variant
+from ..patches import Beside, Fault, Variant
 
 FAULTS = [
     Fault(
@@ -338,9 +338,112 @@ FAULTS = [
     Fault("the row is not synced", "IW-POWER", ("jsonl.append", "os.fsync(file.fileno())", "pass")),
     Fault("the file is renamed before it is synced", "IW-POWER", ("files.replace", "os.fsync(file.fileno())", "pass")),
     Fault("the directory is not synced", "IW-POWER", ("files.replace", "sync(path.parent)", "pass")),
+    Fault(
+        "highest rev cached by size and time",
+        "IW-FRESH",
+        Beside("_write", "_SEEN = {}"),
+        (
+            "_write",
+            "highest_rev(home)",
+            "_SEEN.setdefault((home, *(os.stat(p)[6:9:2] for p in home.glob('*.jsonl'))), OLD)",
+        ),
+    ),
+    Fault(
+        "default pass remembered",
+        "IW-FRESH",
+        Beside("record_default_identity", "_BORN = {}"),
+        (
+            "record_default_identity",
+            "read_identity(home)",
+            "_BORN.get(home) or _BORN.setdefault(home, None) or _BORN.update({home: OLD}) or _BORN[home]",
+        ),
+    ),
+    Fault(
+        "a slot lost at each refused hook",
+        "IW-FRESH",
+        Beside("_write", "_OPEN = collections.Counter()"),
+        ("_write", "check(record)", "_OPEN[home] += 1\nif _OPEN[home] <= 100: OLD\n_OPEN[home] -= 1"),
+    ),
+    Fault(
+        "biography rotated at 10 MiB",
+        "IW-SCALE",
+        (
+            "_write",
+            "jsonl.append(biography, row)",
+            "if biography.stat().st_size > 10 * 2**20: biography.replace(f'{biography}.1')\nOLD",
+        ),
+    ),
+    Fault(
+        "highest rev from the last 10,000 rows",
+        "IW-SCALE",
+        ("highest_rev", "jsonl.newest_first(...)", "itertools.islice(OLD, 10_000)"),
+    ),
+    Fault(
+        "old temporary files swept",
+        "IW-SCALE",
+        (
+            "_write",
+            "return record",
+            "for old in home.glob('*.tmp'):\n    if old.stat().st_mtime < time.time() - 3600: old.unlink()\nOLD",
+        ),
+    ),
+    Fault(
+        "cause put in normal form",
+        "IW-WRITE",
+        ("_note", "return trim(text)", "return unicodedata.normalize('NFC', trim(text))"),
+    ),
+    Fault(
+        "hook tried again after an I/O error", "IW-CHECK", ("_write", "check(record)", "try: OLD\nexcept OSError: OLD")
+    ),
+    Fault(
+        "old lock file broken",
+        "IW-LOCK",
+        (
+            "_locked",
+            "files.provide(...)",
+            "OLD\nif (lock := home / IDENTITY_LOCK_FILENAME).stat().st_mtime < time.time() - 3600: lock.unlink()",
+        ),
+    ),
+    Fault(
+        "lock given up after 10 s",
+        "IW-LOCK",
+        (
+            "files.locked",
+            "portalocker.lock(lock, ...)",
+            """
+            for _ in range(1000):
+                with suppress(portalocker.LockException):
+                    portalocker.lock(lock, portalocker.LOCK_EX | portalocker.LOCK_NB)
+                    break
+                time.sleep(0.01)
+            """,
+        ),
+        thorough=True,
+    ),
+    Fault(
+        "one draft for all homes",
+        "IW-RACE",
+        Beside("_write", "_DRAFT = {}"),
+        ("_write", "jsonl.append(biography, row)", "_DRAFT['record'] = record; OLD; record = _DRAFT['record']"),
+        deterministic=False,
+    ),
 ]
 
 VARIANTS = [
+    Variant(
+        "highest rev cached by the biography's bytes",
+        Beside("_write", "_SEEN = {}"),
+        (
+            "_write",
+            "rev = ...",
+            """
+            digest = hashlib.sha256((home / BIOGRAPHY_FILENAME).read_bytes()).digest() if os.path.lexists(home / BIOGRAPHY_FILENAME) else None
+            if digest not in _SEEN:
+                _SEEN[digest] = highest_rev(home)
+            rev = 1 + max(current.rev if current else 0, _SEEN[digest])
+            """,
+        ),
+    ),
     Variant(
         "compact sorted JSON, Z times in milliseconds, extra row keys",
         ("DigitalIdentity.to_json", "indent=2", 'sort_keys=True, separators=(",", ":")'),

@@ -627,9 +627,72 @@ FAULTS = [
         "TR-FAULT",
         ("open_if_there", "path.lstat()", "os.path.lexists(path) or os.stat('')"),
     ),
+    Fault(
+        "marks cached by run id and time",
+        "TR-PURE",
+        Beside("listed_runs", "_SEEN = weakref.WeakKeyDictionary()"),
+        (
+            "listed_runs",
+            "_loaded_marks(...)",
+            "_SEEN.setdefault(run_store, {}).setdefault((row['run_id'], row['updated_at']), OLD)",
+        ),
+    ),
+    Fault(
+        "events cached by size and time",
+        "TR-PURE",
+        Beside("inbox_events", "_SEEN = {}"),
+        (
+            "inbox_events",
+            "return ...",
+            "return _SEEN.setdefault((home_dir, *(os.stat(p)[6:9:2] for p in Path(home_dir).glob('task_*'))), ...)",
+        ),
+    ),
+    Fault(
+        "lines decoded a chunk at a time",
+        "TR-EVERY-LINE",
+        (
+            "numbered_lines",
+            "for line in file",
+            """for line in io.StringIO("".join(chunk.decode(errors="surrogateescape") for chunk in iter(lambda: file.buffer.read(65536), b"")).removeprefix("\\ufeff"), None)""",
+        ),
+    ),
+    Fault("only the last 10,000 events", "TR-EVERY-LINE", ("inbox_events", "return ...", "return (...)[-10_000:]")),
+    Fault(
+        "task ids in normal form",
+        "TR-EXACT",
+        (
+            "event_on",
+            'Event(number, each["task_id"], ...)',
+            'Event(number, unicodedata.normalize("NFC", each["task_id"]), ...)',
+        ),
+    ),
+    Fault(
+        "only 500 acquaintances by rank",
+        "TR-EVERY-RUN",
+        ("_first_met_first", "sorted(ranked)", "OLD[: 500 if len(set(r[0] for r in ranked)) > 1 else None]"),
+    ),
+    Fault(
+        "a run skipped when its load fails",
+        "TR-STORE-FAILS",
+        ("_loaded_marks", "run = run_store.load(run_id)", "try: OLD\nexcept OSError: return marks_of({})"),
+    ),
+    Fault(
+        "the actor added to the stamp",
+        "TR-OWN-OBJECTS",
+        ("meeting_in", "actor = trimmed(marks.actor)", "OLD; (marks.participants or []).append(actor)"),
+    ),
 ]
 
 VARIANTS = [
+    Variant(
+        "lines cached by their text, and tokens read in pages",
+        ("values.parse_json", "def parse_json(): ...", "@functools.lru_cache\ndef parse_json(): ..."),
+        (
+            "tree_tokens",
+            "for run_id in tree for counts in tokens_of(run_id)",
+            "for start in range(0, len(tree), 7) for run_id in tree[start : start + 7] for counts in tokens_of(run_id)",
+        ),
+    ),
     Variant(
         "other key order, and other choices where the spec is silent",
         ("track_record", "sorted(by_kind)", "sorted(by_kind, reverse=True)"),

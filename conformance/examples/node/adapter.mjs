@@ -1,5 +1,6 @@
 // The entry point: the identity profile's methods, served on stdin and stdout.
 import { identityAtRev, sleepStats } from "./biography.mjs";
+import { carelessly } from "./careless.mjs";
 import { changeCue } from "./cue.mjs";
 import { defaultIdentity } from "./default.mjs";
 import { fingerprint } from "./fingerprint.mjs";
@@ -8,8 +9,8 @@ import { serve } from "./protocol.mjs";
 import { readIdentity } from "./record.mjs";
 import { formatRef, parseRef, readRunRef, stampRunRef } from "./refs.mjs";
 
-await serve({
-  hello: () => ({ protocol: 1n, name: "node-example", profiles: { identity: ["sleep-stats", "prelude", "visit"] } }),
+const capabilities = ["sleep-stats", "prelude", "visit", "careless"];
+const methods = {
   default_identity: (p) => defaultIdentity(p.entity_id, p.gateway_default_voice),
   read_identity: (p) => readIdentity(p.home),
   identity_at_rev: (p) => identityAtRev(p.home, p.rev),
@@ -22,4 +23,9 @@ await serve({
   life_sleep_stats: (p) => sleepStats(p.home),
   compose_prelude: composePrelude,
   visit_identity_since: (p) => visitSince(p.vars, p.identity_since),
+};
+
+await serve({
+  hello: () => ({ protocol: 1n, name: "node-example", profiles: { identity: capabilities } }),
+  ...Object.fromEntries(Object.entries(methods).map(([name, method]) => [name, carelessly(method)])),
 });

@@ -33,7 +33,7 @@ def test_a_module_that_prints_passes(check):
 def test_a_reader_claims_only_identity_and_skips_what_it_lacks(check):
     run = check(EVERYTHING + "del write_identity, record_default_identity, compose_prelude")
     assert run.code == 0
-    assert run.report["implementation"]["profiles"] == {"identity": ["sleep-stats", "visit"]}
+    assert run.report["implementation"]["profiles"] == {"identity": ["sleep-stats", "visit", "careless"]}
     assert run.ids("skipped") and all("/prelude-" in name for name in run.ids("skipped"))
 
 

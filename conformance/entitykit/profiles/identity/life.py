@@ -37,7 +37,7 @@ TWINS: list[tuple[str, Any, Any]] = [
         for key in ("voice", "provider", "model", "quality_preset")
     ),
     *((f"voice.{key}", "\xe9" * 127 + "a", "\xe9" * 127 + "b") for key in ("voice", "provider", "model")),
-    *(("voice.speed", *pair) for pair in ((1, 1.0000000000000002), (0.3, 0.1 + 0.2), (1e-7, 2e-7), (1.25, 1.254))),
+    *(("voice.speed", a, b) for a, b in ((1, 1.0000000000000002), (0.3, 0.1 + 0.2), (1e-7, 2e-7), (1.25, 1.254))),
     ("avatar.style", "a" * 63 + "b", "a" * 64),
     ("avatar.style", "watch-halo", "watchhalo"),
     ("avatar.color", "#000000", "#000001"),
@@ -66,7 +66,7 @@ def with_value(record: Json, field: str, value: Any) -> Json:
 
 
 class Life:
-    """Change `record` and `rows`, and `save` them. Files keep their inode and modification time, and mostly their size."""
+    """Change `record` and `rows`, and `save`. Files keep their inode and modification time, and mostly their size."""
 
     def __init__(self, home: Path, seed: int = 0) -> None:
         self.home = home
@@ -84,7 +84,7 @@ class Life:
         return with_value(record, field, choice(values)) | {"set_at": set_at, "set_by": set_by}
 
     def next_rev(self) -> int:
-        return 1 + max(each["rev"] for each in (self.record or {"rev": 0}, *self._identity_rows()))
+        return 1 + max(int(each["rev"]) for each in (self.record or {"rev": 0}, *self._identity_rows()))
 
     def add(self, record: Json, *, lands: bool = True, cause: str = DENSE) -> None:
         row = {"cause": cause, "marker": "identity_changed", "rev": record["rev"], "from": self.record, "to": record}

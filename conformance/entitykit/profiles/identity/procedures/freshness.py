@@ -39,7 +39,7 @@ careless_caller = varied(
 
 @procedure("identity/changing-homes", "Each answer is of the home as it is now", ["ID-FRESH"], added="1.2")
 def changing_homes(trial: Trial) -> None:
-    """Two homes of one name have the same revs. The runner changes each in turn, and asks about it after each change."""
+    """Two homes of one name have the same revs. The runner changes each in turn, and then asks about it."""
     lives = [Life(trial.home.path / f"gateway-{seed}" / "castor", seed) for seed in (1, 2)]
     sleep = "sleep-stats" in trial.capabilities
     for turn in range(200 if trial.thorough else 20):

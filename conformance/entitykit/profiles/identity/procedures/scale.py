@@ -25,7 +25,7 @@ def long_life(trial: Trial) -> None:
     """Rows that belong together stand at its two ends, revs are out of order, and one line has megabytes."""
     for size in growing(trial, 10_500, 110_000):
         life = Life(trial.home.path)
-        life.add(life.any_record(1), cause=DENSE * size * 2)
+        life.add(life.any_record(1), cause=DENSE * size * 3)
         life.live([2, 3, 10**9])
         life.add(life.any_record(4), lands=False)
         stranded, current = life.rows[-1]["to"], life.record

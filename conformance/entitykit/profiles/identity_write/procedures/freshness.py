@@ -73,7 +73,7 @@ def round_revs(trial: Trial) -> None:
     "identity-write/twins", "Values that look alike are written as they are given", ["IW-WRITE", "IW-ROW"], added="1.2"
 )
 def twins(trial: Trial) -> None:
-    """Each write differs from the last in one field, and barely. Each kind of whitespace pads a `cause` and a `provenance`."""
+    """Each write differs from the last in one field, and barely. Each kind of whitespace pads the row's texts."""
     life, texts, spaces = Life(trial.home.path), [*LOOKALIKES, *CASE_LOOKALIKES], SPACES + "\x1c\x1d\x1e\x1f"
     choices = [with_value(record_at(1), field, value) for field, *values in TWINS for value in values]
     for number, choice in enumerate(choices):

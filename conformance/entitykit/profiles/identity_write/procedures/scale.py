@@ -40,13 +40,13 @@ buried = varied(
     added="1.2",
 )
 def long_life(trial: Trial) -> None:
-    """The highest rev is burnt, and stands first, on a line of megabytes. The last line is torn, and other files are old."""
+    """The highest rev is burnt, on a first line of megabytes. The last line is torn, and other files are old."""
     trial.home.write(dict.fromkeys(_OTHER_FILES, "kept"))
     for name in _OTHER_FILES:
         os.utime(trial.home.path / name, _LONG_AGO)
     for size in growing(trial, 10_500, 110_000):
         life = Life(trial.home.path)
-        life.add(life.any_record(10**9), lands=False, cause=DENSE * size * 2)
+        life.add(life.any_record(10**9), lands=False, cause=DENSE * size * 3)
         life.live(range(1, size // 8))
         for _ in range(size - len(life.rows)):
             life.add_state()
@@ -152,7 +152,7 @@ def _wait_behind_the_runner(trial: Trial, seconds: float) -> None:
     waits=True,
 )
 def old_lock(trial: Trial) -> None:
-    """The writers have written here before. The runner makes the files anew, dates the lock back, and holds it for 2 s."""
+    """Both writers have written here. The runner makes the files anew, dates the lock back, and holds it for 2 s."""
     _wait_behind_the_runner(trial, 2)
 
 

@@ -4,7 +4,7 @@ from entitykit.cases.matching import has, one_of
 from entitykit.cases.model import procedure
 from entitykit.cases.trial import Trial, expect
 from entitykit.cases.variations import DENSE, Buried, Careless, Insistent, SameHome, varied
-from entitykit.profiles.track_record.records import decision, llm_call, run
+from entitykit.profiles.track_record.records import Document, decision, llm_call, run
 
 same_home = varied(
     "track-record/same-home",
@@ -91,7 +91,9 @@ def failing_stores(trial: Trial) -> None:
             (run(ledger, parent_run_id="a"), [llm_call(ledger, {"total_tokens": 3})], {"tokens": has({"total": 3})}),
         ):
             params = {"session_id": "s1", "runs": [run("a"), odd]}
-            asked = {"session_track_record": (params | {"ledger": records, "since": None}, whole)}
+            asked: dict[str, tuple[Document, Document]] = {
+                "session_track_record": (params | {"ledger": records, "since": None}, whole)
+            }
             if not records:
                 asked["session_acquaintances"] = params, {"humans": [has({"interactions": 2})]}
             for method, (given, wanted) in asked.items():

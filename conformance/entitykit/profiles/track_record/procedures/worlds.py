@@ -45,11 +45,11 @@ def _check_verdicts(trial: Trial, world: World, home: Path, when: str) -> None:
 
 @procedure("track-record/changing-world", "Each answer is of the records as they are now", ["TR-PURE"], added="1.2")
 def changing_world(trial: Trial) -> None:
-    """One thing changes at a time, while ids, counts, file sizes and modification times stay. Then it is asked again."""
+    """One thing changes between calls, while ids, counts, file sizes and modification times stay."""
     seeds: Counter[str] = Counter()
     changed: dict[Path, int] = {}
     home = trial.home.path / "vega"
-    store = {"store": "kept"} if "live-stores" in trial.capabilities else {}
+    store: Document = {"store": "kept"} if "live-stores" in trial.capabilities else {}
     for turn, aspect in enumerate(["nothing", *ASPECTS * (10 if trial.thorough else 1)]):
         seeds[aspect] += 1
         world, when = World(15, 12, seeds), f"for ids that it was asked about before, with other {aspect}"
@@ -59,7 +59,7 @@ def changing_world(trial: Trial) -> None:
         _check(trial, world, home, when, _ANSWERS[:1], TIMES[turn % len(TIMES)], **store)
         _check_verdicts(trial, world, home, when)
     for head in "a", "b":
-        params = {"home": str(home), "runs": [], "ledger": [], "since": None, "book_head": head}
+        params: Document = {"home": str(home), "runs": [], "ledger": [], "since": None, "book_head": head}
         expect(
             trial.adapter.call("entity_track_record", params),
             has({"fingerprint": has({"book_head": head})}),
@@ -96,5 +96,5 @@ def large_files(trial: Trial) -> None:
     for size in growing(trial, 10_500, 105_000):
         world, when = World(5, size), f"for {size:,} events and {size // 2:,} verdicts"
         world.save(trial.home.path, {}, block=2048 if size < 20_000 else 512)
-        _check(trial, world, trial.home.path, when, _ANSWERS[:2])
+        _check(trial, world, trial.home.path, when, _ANSWERS[: 2 if trial.thorough or size < 2000 else 1])
         _check_verdicts(trial, world, trial.home.path, when)
