@@ -9,6 +9,8 @@ from typing import Any
 RECORD = "identity.json"
 BIOGRAPHY = "state_history.jsonl"
 LOCK = ".identity.lock"
+ODD_FOLDER = "[Rene\u0301] 100%20 $HOME"
+"""A name that does not survive globbing, normalising, unquoting or expanding."""
 
 AVATAR = {"style": "watch-vortex", "color": "#3a7bd5", "source": "chosen"}
 VOICE = {"provider": "abstractvoice", "model": "qwen3-tts", "voice": "fr-male-rene", "source": "chosen"}

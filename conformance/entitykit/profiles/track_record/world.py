@@ -63,6 +63,7 @@ class World:
         self.ledger: list[Document] = []
         for number in range(size // 5):
             self._add_runs(number)
+        self.ledger += [llm_call(self.runs[2]["run_id"], {"total_tokens": 1})] * (size // 2)
         # No rule on `as_of` that is only a SHOULD can show behind these.
         latest = f"9999-12-31T23:59:59.{self._pick('times', range(1, 10**6)):06}+00:00"
         self.runs += [run(f"late {each}", session_id=each, updated_at=latest, vars={}) for each in SESSIONS]
@@ -98,10 +99,11 @@ class World:
         )
 
     def _add_runs(self, number: int) -> None:
-        """Two plain runs, two attempts at one occurrence, and a sub-run of any earlier run."""
+        """Two plain runs, two attempts at one occurrence, and a sub-run of the first attempt or of any run."""
         ids = [_id(5 * number + each) for each in range(5)]
         for run_id in ids[:2]:
-            self._add_run(run_id, self._pick("origins", _ORIGINS), self._pick("sessions", SESSIONS))
+            sessions = (*SESSIONS, *[f"s{number}"] * (4 if self._size > 999 else 0))
+            self._add_run(run_id, self._pick("origins", _ORIGINS), self._pick("sessions", sessions))
         automation, index = f"auto {SESSIONS[number % 3]}", number // 3 * (1 if number % 3 else 2**32)
         session = self._pick("sessions", SESSIONS)
         for run_id in ids[2:4]:
@@ -112,7 +114,7 @@ class World:
             body |= {"finished_at": self._pick("decisions", self._times)}
             record = decision(automation, {"index": index if self._pick("decisions", range(3)) else -1, **body})
             self.ledger.insert(self._pick("decisions", (0, len(self.ledger))), record)
-        parent = self._pick("parents", self.runs)
+        parent = self._pick("parents", (self.runs[2], self._pick("parents", self.runs)))
         self._add_run(ids[4], "person", parent["session_id"], parent["run_id"])
 
     def _add_run(self, run_id: str, origin: str, session: str, parent: str | None = None) -> None:

@@ -3,7 +3,7 @@
 from entitykit.cases.model import procedure
 from entitykit.cases.trial import Trial
 from entitykit.cases.variations import Careless, Insistent, SameHome, spelled, varied
-from entitykit.profiles.identity.home import BIOGRAPHY, RECORD
+from entitykit.profiles.identity.home import BIOGRAPHY, ODD_FOLDER, RECORD
 from entitykit.profiles.identity.life import Life
 
 same_home = varied(
@@ -40,7 +40,7 @@ careless_caller = varied(
 @procedure("identity/changing-homes", "Each answer is of the home as it is now", ["ID-FRESH"], added="1.2")
 def changing_homes(trial: Trial) -> None:
     """Two homes of one name have the same revs. The runner changes each in turn, and then asks about it."""
-    lives = [Life(trial.home.path / f"gateway-{seed}" / "castor", seed) for seed in (1, 2)]
+    lives = [Life(trial.home.path / f"{ODD_FOLDER} {seed}" / "castor", seed) for seed in (1, 2)]
     sleep = "sleep-stats" in trial.capabilities
     for turn in range(200 if trial.thorough else 20):
         for life in lives:

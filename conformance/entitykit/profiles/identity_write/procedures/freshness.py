@@ -8,7 +8,7 @@ from entitykit.cases.matching import has
 from entitykit.cases.model import procedure
 from entitykit.cases.trial import Call, Failure, Trial, expect
 from entitykit.cases.variations import SameHome, varied
-from entitykit.profiles.identity.home import LOCK, RECORD, record_at, try_lock
+from entitykit.profiles.identity.home import LOCK, ODD_FOLDER, RECORD, record_at, try_lock
 from entitykit.profiles.identity.life import TWINS, Life, with_value
 from entitykit.profiles.identity_write.procedures.history import default_pass, write
 from entitykit.profiles.identity_write.procedures.modelled import write_to
@@ -29,7 +29,7 @@ same_home = varied(
 @procedure("identity-write/changing-homes", "Each write starts from the home as it is now", ["IW-FRESH"], added="1.2")
 def changing_homes(trial: Trial) -> None:
     """Two processes write to two homes of one name, each call twice. The runner changes the home between writes."""
-    lives = [Life(trial.home.path / f"gateway-{seed}" / "castor", seed) for seed in (1, 2)]
+    lives = [Life(trial.home.path / f"{ODD_FOLDER} {seed}" / "castor", seed) for seed in (1, 2)]
     first, second = trial.adapter, trial.process()
     for turn in range(100 if trial.thorough else 10):
         for life in lives:

@@ -8,6 +8,7 @@ from entitykit.cases.growth import growing
 from entitykit.cases.matching import has
 from entitykit.cases.model import procedure
 from entitykit.cases.trial import Trial, expect, result_of
+from entitykit.profiles.identity.home import ODD_FOLDER
 from entitykit.profiles.track_record.model import Model
 from entitykit.profiles.track_record.records import Document
 from entitykit.profiles.track_record.world import ASPECTS, SESSIONS, TIMES, World
@@ -48,7 +49,7 @@ def changing_world(trial: Trial) -> None:
     """One thing changes between calls, while ids, counts, file sizes and modification times stay."""
     seeds: Counter[str] = Counter()
     changed: dict[Path, int] = {}
-    home = trial.home.path / "vega"
+    home = trial.home.path / ODD_FOLDER / "vega"
     store: Document = {"store": "kept"} if "live-stores" in trial.capabilities else {}
     for turn, aspect in enumerate(["nothing", *ASPECTS * (10 if trial.thorough else 1)]):
         seeds[aspect] += 1
@@ -88,6 +89,7 @@ def large_store(trial: Trial) -> None:
         world = World(size, 0)
         world.save(trial.home.path, {})
         _check(trial, world, trial.home.path, f"for {size:,} runs", _ANSWERS[: 2 + trial.thorough])
+        _check(trial, world, SESSIONS[0], f"for one session among {size:,} runs", _ANSWERS[: 1 + trial.thorough])
 
 
 @procedure("track-record/large-files", "Every line of a large inbox and archive counts", ["TR-EVERY-LINE"], added="1.2")
