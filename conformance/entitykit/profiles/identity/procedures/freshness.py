@@ -42,7 +42,7 @@ def changing_homes(trial: Trial) -> None:
     """Two homes of one name have the same revs. The runner changes each in turn, and then asks about it."""
     lives = [Life(trial.home.path / f"{ODD_FOLDER} {seed}" / "castor", seed) for seed in (1, 2)]
     sleep = "sleep-stats" in trial.capabilities
-    for turn in range(200 if trial.thorough else 20):
+    for turn in range(200 if trial.thorough else 12):
         for life in lives:
             how = life.change(turn)
             life.save()

@@ -12,17 +12,18 @@ from entitykit.profiles.identity.home import VOICE
 from entitykit.profiles.identity.life import SHORT_TEXTS, TWINS, Life, with_value
 
 _TEXTS = [*LOOKALIKES, *CASE_LOOKALIKES]
+_REQUIREMENTS = {"parse_identity_ref": "ID-REF-PARSE", "read_run_identity_ref": "ID-REF-READ"}
 _GATEWAY_VOICE = {key: value for key, value in VOICE.items() if key != "source"}
 
 
 def _expect(trial: Trial, method: str, params: dict[str, Any], result: Any) -> None:
-    expect(trial.ask(method, params), {"result": result}, f"`{method}` changed a value, or took it for a similar one")
+    message = f"`{method}` changed a value, or took it for a similar one"
+    expect(trial.ask(method, params), {"result": result}, message, _REQUIREMENTS.get(method))
 
 
 def _refused(trial: Trial, method: str, params: dict[str, Any]) -> None:
-    expect(
-        trial.ask(method, params), {"error": of_type("object")}, f"`{method}` took a value for a valid one before it"
-    )
+    message = f"`{method}` took a value for a valid one before it"
+    expect(trial.ask(method, params), {"error": of_type("object")}, message, _REQUIREMENTS.get(method))
 
 
 @procedure("identity/twin-records", "The least change of look or voice is a change", ["ID-CUE"], added="1.2")
@@ -90,7 +91,7 @@ def twin_fingerprints(trial: Trial) -> None:
 @procedure(
     "identity/twin-refs",
     "Refs that look alike stay apart",
-    ["ID-REF-PARSE", "ID-REF-FORMAT", "ID-REF-READ"],
+    ["ID-REF-FORMAT", "ID-REF-PARSE", "ID-REF-READ"],
     added="1.2",
 )
 def twin_refs(trial: Trial) -> None:

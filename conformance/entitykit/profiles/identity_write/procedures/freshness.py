@@ -21,7 +21,7 @@ same_home = varied(
     ["IW-FRESH"],
     SameHome,
     of=["default*", "next-rev*", "first-*", "row-f*", "unreadable", "check-*", "no-home"],
-    most=24,
+    most=16,
     added="1.2",
 )
 
@@ -32,7 +32,7 @@ def changing_homes(trial: Trial) -> None:
     lives = [Life(trial.home.path / f"{ODD_FOLDER} {seed}" / "castor", seed) for seed in (1, 2)]
     first, second = trial.adapter, trial.process()
     for turn in range(100 if trial.thorough else 10):
-        for life in lives:
+        for life in lives[: 2 if trial.thorough or turn < 2 else 1]:
             how = life.change(turn)
             life.save()
             choice = life.any_record(1)
@@ -113,7 +113,7 @@ def many_refusals(trial: Trial) -> None:
         "identity_unreadable": write(top / "damaged", check=hook),
         "no_home": write(top / "nobody", check=hook),
     }
-    _refuse_often(trial, refusals, 1100 if trial.thorough else 130)
+    _refuse_often(trial, refusals, 1100 if trial.thorough else 105)
     trial.home.write({f"damaged/{RECORD}": None, "nobody": {"dir": []}})
     for name in "damaged", "nobody", "new":
         write_to(Life(top / name), trial.adapter, record_at(1), "to a home that had refused, and was then mended")

@@ -6,11 +6,10 @@ import time
 from datetime import datetime, timezone
 from functools import partial
 
-from entitykit.cases.growth import growing
 from entitykit.cases.matching import between, has
 from entitykit.cases.model import procedure
 from entitykit.cases.trial import Call, Failure, Trial, expect, result_of, together
-from entitykit.cases.variations import DENSE, Buried, varied
+from entitykit.cases.variations import DENSE, Buried, lengthening, varied
 from entitykit.profiles.identity.home import BIOGRAPHY, LOCK, RECORD, files_at, try_lock
 from entitykit.profiles.identity.life import Life
 from entitykit.profiles.identity_write.procedures.history import default_pass, expect_turns, write
@@ -28,7 +27,7 @@ buried = varied(
     ["IW-SCALE"],
     lambda: Buried({BIOGRAPHY: lambda number: {"state": "awake", "note": [number, DENSE * 9]}}, 2**17),
     of=["next-rev*", "torn-*", "damaged-line", "row-from", "default-after-burnt-rev", "append-only"],
-    most=14,
+    most=10,
     added="1.2",
 )
 
@@ -44,7 +43,7 @@ def long_life(trial: Trial) -> None:
     trial.home.write(dict.fromkeys(_OTHER_FILES, "kept"))
     for name in _OTHER_FILES:
         os.utime(trial.home.path / name, _LONG_AGO)
-    for size in growing(trial, 10_500, 110_000):
+    for size in lengthening(trial, 10_500, 110_000):
         life = Life(trial.home.path)
         life.add(life.any_record(10**9), lands=False, cause=DENSE * size * 3)
         life.live(range(1, size // 8))

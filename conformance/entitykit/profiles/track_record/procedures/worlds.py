@@ -8,6 +8,7 @@ from entitykit.cases.growth import growing
 from entitykit.cases.matching import has
 from entitykit.cases.model import procedure
 from entitykit.cases.trial import Trial, expect, result_of
+from entitykit.cases.variations import lengthening
 from entitykit.profiles.identity.home import ODD_FOLDER
 from entitykit.profiles.track_record.model import Model
 from entitykit.profiles.track_record.records import Document
@@ -95,7 +96,7 @@ def large_store(trial: Trial) -> None:
 @procedure("track-record/large-files", "Every line of a large inbox and archive counts", ["TR-EVERY-LINE"], added="1.2")
 def large_files(trial: Trial) -> None:
     """A task's events are far apart, and each chunk's edge falls inside a character or a CRLF."""
-    for size in growing(trial, 10_500, 105_000):
+    for size in lengthening(trial, 10_500, 105_000):
         world, when = World(5, size), f"for {size:,} events and {size // 2:,} verdicts"
         world.save(trial.home.path, {}, block=2048 if size < 20_000 else 512)
         _check(trial, world, trial.home.path, when, _ANSWERS[: 2 if trial.thorough or size < 2000 else 1])
