@@ -119,13 +119,13 @@ def twin_vars(trial: Trial) -> None:
 
 
 @procedure(
-    "identity/twin-preludes",
+    "identity/prelude-twins",
     "Every line of a long diary is kept and costed as it is",
     ["ID-PRELUDE-BUDGET"],
     added="1.2",
     needs=["prelude"],
 )
-def twin_preludes(trial: Trial) -> None:
+def prelude_twins(trial: Trial) -> None:
     """The diary has 1,200 lines that look alike or repeat. The budget fits them all, and then all but the last."""
     lines = [*([*_TEXTS, " a ", "\ta\r"] * 12)[:1199], "the last line"]
     diary, header = "\n".join(["DIARY (last 1200):", *lines]), " " + "".join(_TEXTS) + "\n"
