@@ -5,24 +5,33 @@ import click
 
 from entitykit.cli import options
 from entitykit.cli.parsing import Command
-from entitykit.files.writing import copy_files
-
-_STARTERS = Path(__file__).parents[1] / "starters"
-_BUILD_AND_RUN = {
-    "python": ("", "python3 adapter.py"),
-    "node": ("", "node adapter.mjs"),
-    "go": ("\n  go build -o adapter .", "./adapter"),
-}
+from entitykit.files.writing import create_files
+from entitykit.profiles import PROFILES
+from entitykit.starters.languages import LANGUAGES
 
 
 @click.command("init", cls=Command)
-@click.argument("language", type=click.Choice(list(_BUILD_AND_RUN), case_sensitive=False))
+@click.argument("language", type=click.Choice(LANGUAGES, case_sensitive=False))
 @click.argument("directory", metavar="DIR", type=options.PATH)
-def command(language: str, directory: Path) -> None:
-    """Write a starter adapter that passes its first cases."""
-    copies = copy_files(_STARTERS / language, [_STARTERS / language], directory)
-    build, run = _BUILD_AND_RUN[language]
-    click.echo(f"Wrote {', '.join(copy.name for copy in copies)} to {directory}.\n")
-    click.echo(f"See the recorded default pass:\n  cd {shlex.quote(str(directory))}{build}")
-    click.echo(f"  entitykit check --case 'identity/default-*' -- {run}\n")
-    click.echo(f"Then see what to write next:\n  entitykit check -- {run}\n  entitykit explain identity")
+@click.option(
+    "--profile", "profiles", multiple=True, default=["identity"], type=click.Choice(PROFILES), metavar="NAME",
+    help=f"The profile to port; repeatable. One of {', '.join(PROFILES)}. The default is identity.",
+)  # fmt: skip
+def command(language: str, directory: Path, profiles: tuple[str, ...]) -> None:
+    """Write a starter adapter, with a stub for each method."""
+    from entitykit.starters import making
+
+    tools, chosen = LANGUAGES[language], making.starters(profiles)
+    written = create_files(making.files(tools, chosen), directory)
+    click.echo(f"Wrote {', '.join(path.name for path in written)} to {directory}.\n")
+    steps = [f"cd {shlex.quote(str(directory))}", *filter(None, [tools.build])]
+    if any(starter.profile == "identity" for starter in chosen):
+        _show("See the recorded default pass", [*steps, f"entitykit check --case 'identity/default-*' -- {tools.run}"])
+        steps = []
+    explanations = (f"entitykit explain {starter.profile}" for starter in chosen)
+    _show("See what to write next", [*steps, f"entitykit check -- {tools.run}", *explanations])
+    click.echo(f"The rules go in {', '.join(starter.module + tools.suffix for starter in chosen)}.")
+
+
+def _show(purpose: str, commands: list[str]) -> None:
+    click.echo("\n  ".join([f"{purpose}:", *commands]) + "\n")

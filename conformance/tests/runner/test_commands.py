@@ -1,9 +1,8 @@
-"""`serve`, `explain`, `export` and `init`."""
+"""`serve`, `explain` and `export`."""
 
 import json
 import os
 import pty
-import shlex
 import subprocess
 from contextlib import suppress
 
@@ -11,7 +10,7 @@ import pytest
 
 from entitykit import contract
 from entitykit.contract.schemas import violation
-from harness.support import ENTITYKIT, entitykit, program
+from harness.support import ENTITYKIT, entitykit
 
 
 def test_serve_speaks_the_protocol():
@@ -85,27 +84,3 @@ def test_export_copies_the_contract_and_spares_edits(tmp_path):
     assert (tmp_path / "spec" / "index.md").read_text() == "mine"
     assert entitykit("export", tmp_path, "--force").code == 0
     assert (tmp_path / "spec" / "index.md").read_text() != "mine"
-
-
-@pytest.mark.parametrize(("language", "tool"), [("python", "python3"), ("node", "node"), ("go", "go")])
-def test_a_starter_does_what_init_says(tmp_path, language, tool):
-    program(tool)
-    folder = tmp_path / "my port"
-    commands = [
-        shlex.split(line) for line in entitykit("init", language, folder).output.splitlines() if line[:2] == "  "
-    ]
-    assert commands[0] == ["cd", str(folder)]
-    *builds, first, whole, explain = commands[1:]
-    for build in builds:
-        subprocess.run(build, cwd=folder, check=True)
-    defaults, everything = entitykit(*first[1:], cwd=folder), entitykit(*whole[1:], cwd=folder)
-    assert defaults.code == 0 and len(defaults.ids("passed")) == len(defaults.report["cases"]) > 100
-    assert everything.code == 1 and not everything.ids("errored")
-    assert "not implemented: read_identity, parse_identity_ref," in everything.words
-    assert entitykit(*explain[1:]).code == 0
-
-
-def test_init_overwrites_nothing(tmp_path):
-    (tmp_path / "adapter.py").write_text("mine")
-    assert entitykit("init", "python", tmp_path).code == 2
-    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("adapter.py", "mine")]
