@@ -1,16 +1,25 @@
-// The entry point: the identity profile's methods, served on stdin and stdout.
+// The entry point: the greeting and the methods, served on stdin and stdout.
 import { identityAtRev, sleepStats } from "./biography.mjs";
 import { carelessly } from "./careless.mjs";
 import { changeCue } from "./cue.mjs";
 import { defaultIdentity } from "./default.mjs";
 import { fingerprint } from "./fingerprint.mjs";
+import { withCheck } from "./identity_write_scaffold.mjs";
 import { composePrelude, visitSince } from "./prelude.mjs";
 import { serve } from "./protocol.mjs";
 import { readIdentity } from "./record.mjs";
 import { formatRef, parseRef, readRunRef, stampRunRef } from "./refs.mjs";
+import { methods as residency } from "./residency.mjs";
+import { threads } from "./threads.mjs";
+import { recordDefaultIdentity, writeIdentity } from "./writer.mjs";
 
-const capabilities = ["sleep-stats", "prelude", "visit", "careless"];
-const methods = {
+const profiles = {
+  identity: ["sleep-stats", "prelude", "visit", "careless"],
+  "identity-write": ["threads"],
+  residency: ["clock", "real-clock", "host"],
+};
+
+const identity = {
   default_identity: (p) => defaultIdentity(p.entity_id, p.gateway_default_voice),
   read_identity: (p) => readIdentity(p.home),
   identity_at_rev: (p) => identityAtRev(p.home, p.rev),
@@ -26,6 +35,10 @@ const methods = {
 };
 
 await serve({
-  hello: () => ({ protocol: 1n, name: "node-example", profiles: { identity: capabilities } }),
-  ...Object.fromEntries(Object.entries(methods).map(([name, method]) => [name, carelessly(method)])),
+  hello: () => ({ protocol: 1, name: "node-example", profiles }),
+  threads,
+  ...Object.fromEntries(Object.entries(identity).map(([name, method]) => [name, carelessly(method)])),
+  write_identity: withCheck(writeIdentity),
+  record_default_identity: withCheck(recordDefaultIdentity),
+  ...residency,
 });

@@ -1,8 +1,8 @@
 // Reading state_history.jsonl: earlier revs, and the sleep statistics.
 import { lstatSync, readFileSync } from "node:fs";
 import { decode, isInteger, isObject, isString } from "./json.mjs";
+import { Refusal } from "./protocol.mjs";
 import { readIdentity, storedRecord } from "./record.mjs";
-import { Refusal } from "./refusal.mjs";
 import { trim } from "./terms.mjs";
 
 const BOM = Buffer.from("\ufeff");
@@ -13,7 +13,7 @@ function readBiography(home) {
   try {
     return lstatSync(path, { throwIfNoEntry: false }) ? readFileSync(path) : Buffer.alloc(0);
   } catch (error) {
-    throw new Refusal("io_error", error.message);
+    throw new Refusal("io_error", {}, error.message);
   }
 }
 
@@ -39,7 +39,7 @@ export function identityAtRev(home, rev) {
   const history = identityRows(home);
   const row = history.findLast((row) => row.rev === rev);
   if (row && history.some((row) => row.from?.rev === rev)) return storedRecord(row.to);
-  throw new Refusal("unknown_rev", "that rev has not landed, or has no row");
+  throw new Refusal("unknown_rev", {}, "that rev has not landed, or has no row");
 }
 
 const hasMarker = ({ marker }) => Boolean(marker) && (typeof marker !== "object" || Object.keys(marker).length > 0);
@@ -50,7 +50,7 @@ function sleepKind({ written_by, mode }) {
 }
 
 export function sleepStats(home) {
-  const counts = { transitions: 0n, wakes: 0n, sleeps: 0n, self_elected: 0n, visit_yields: 0n, operator: 0n };
+  const counts = { transitions: 0, wakes: 0, sleeps: 0, self_elected: 0, visit_yields: 0, operator: 0 };
   for (const row of rows(home)) {
     if (hasMarker(row)) continue;
     counts.transitions++;
@@ -61,5 +61,5 @@ export function sleepStats(home) {
       counts[sleepKind(row)]++;
     }
   }
-  return { ...counts, sleep_share: Number(counts.sleeps) / Number(counts.transitions || 1n) };
+  return { ...counts, sleep_share: counts.sleeps / (counts.transitions || 1) };
 }

@@ -1,6 +1,6 @@
 // The `careless` capability: a caller that goes on using what it passed in and got back.
 import { isDeepStrictEqual } from "node:util";
-import { Refusal } from "./refusal.mjs";
+import { Refusal } from "./protocol.mjs";
 
 function scribble(value) {
   if (value === null || typeof value !== "object") return;
@@ -20,6 +20,6 @@ export const carelessly = (method) => (params) => {
   const isChanged = (name) => params[name] !== result && !isDeepStrictEqual(structuredClone(params[name]), given[name]);
   const changed = Object.keys(given).find(isChanged);
   scribble([result, params]);
-  if (changed) throw new Refusal("argument_changed", `the call changed its argument ${changed}`);
+  if (changed) throw new Refusal("argument_changed", {}, `the call changed its argument ${changed}`);
   return answer;
 };

@@ -1,8 +1,7 @@
 // The sentence that tells an entity of the change that made its current identity.
 import { identityRows } from "./biography.mjs";
 import { isObject } from "./json.mjs";
-import { readIdentity, storedRecord } from "./record.mjs";
-import { check } from "./refusal.mjs";
+import { check, readIdentity, storedRecord } from "./record.mjs";
 import { parseTime, parseUtcTime } from "./terms.mjs";
 
 const MONTHS = "January February March April May June July August September October November December".split(" ");
@@ -35,8 +34,8 @@ function sentence(from, { avatar, voice, set_by }, day) {
   return `Your identity was recorded again ${how}; your look and voice are unchanged.`;
 }
 
-/** Loose equality, so that a speed of 1 (a BigInt) equals 1.0. A null voice differs from any other in `provider`. */
-const differs = (before, after, keys) => keys.some((key) => before?.[key] != after?.[key]);
+/** Unboxed, so that a speed of 1 equals 1.0. A null voice differs from any other in `provider`. */
+const differs = (before, after, keys) => keys.some((key) => before?.[key]?.valueOf() !== after?.[key]?.valueOf());
 
 function when(date, today) {
   const day = (date) => `on ${date.getUTCDate()} ${MONTHS[date.getUTCMonth()]}`;

@@ -1,8 +1,7 @@
 // The look and voice that an entity is born with.
 import { createHash } from "node:crypto";
 import { isObject, isString } from "./json.mjs";
-import { validVoice } from "./record.mjs";
-import { check } from "./refusal.mjs";
+import { check, validVoice } from "./record.mjs";
 import { trim } from "./terms.mjs";
 
 const STYLES = ["halo", "vortex", "nebula", "rings", "galaxy", "lotus", "crystal", "aurora"];

@@ -1,13 +1,21 @@
-// Strict JSON that keeps what JSON.parse hides: an integer is a BigInt, any other number a Number, and a repeated key
-// is an error.
+// Strict JSON that keeps what JSON.parse hides. A repeated key is an error, an integer beyond 2^53 is a BigInt, and a
+// whole number that is no integer, such as `2.0`, is boxed: `new Number(2)`. Unbox it with `Number(value)`.
 
 const utf8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
+const KEY_ORDER = Symbol("key order");
 
-export const isObject = (value) => typeof value === "object" && value !== null && !Array.isArray(value);
 export const isString = (value) => typeof value === "string";
-export const isInteger = (value) => typeof value === "bigint";
-export const isNumber = (value) => typeof value === "number" || isInteger(value);
+export const isInteger = (value) => Number.isInteger(value) || typeof value === "bigint";
+export const isNumber = (value) => typeof value === "number" || typeof value === "bigint" || value instanceof Number;
+export const isObject = (value) => Object(value) === value && !Array.isArray(value) && !isNumber(value);
 export const has = (value, key) => isObject(value) && Object.hasOwn(value, key);
+
+/** An object's members in the order in which they came. `Object.entries` moves keys such as "7" to the front. */
+export function entries(object) {
+  if (!object[KEY_ORDER]) return Object.entries(object);
+  const keys = new Set([...object[KEY_ORDER], ...Object.keys(object)]);
+  return [...keys].filter((key) => has(object, key)).map((key) => [key, object[key]]);
+}
 
 /** The value in these bytes, or undefined when they are not JSON in UTF-8. */
 export function decode(bytes) {
@@ -26,7 +34,9 @@ export function parse(text) {
   function value(token) {
     if (token === "[") return array();
     if (token === "{") return object();
-    return /^-?[0-9]+$/.test(token) ? BigInt(token) : JSON.parse(token);
+    const scalar = JSON.parse(token);
+    if (/^-?[0-9]+$/.test(token)) return Number.isSafeInteger(scalar) ? scalar : BigInt(token);
+    return Number.isInteger(scalar) ? new Number(scalar) : scalar;
   }
 
   function array() {
@@ -37,11 +47,14 @@ export function parse(text) {
 
   function object() {
     const members = Object.create(null); // So that `__proto__` is a key like any other.
+    const keys = [];
     for (let token = next(); token !== "}"; token = next()) {
       const key = JSON.parse(token);
       if (key in members) throw new SyntaxError(`repeated key ${token}`);
+      keys.push(key);
       members[key] = value(next());
     }
+    if (keys.some((key) => /^[0-9]+$/.test(key))) members[KEY_ORDER] = keys;
     return members;
   }
 
@@ -63,16 +76,16 @@ function* tokens(text) {
 
 /** The inverse of `parse`. Members that are undefined are left out. */
 export function stringify(value) {
-  if (isInteger(value)) return String(value);
-  if (isNumber(value)) return fraction(value);
+  if (value instanceof Number) return fraction(Number(value));
+  if (isNumber(value) && !Number.isNaN(value)) return String(value).replace("Infinity", "1e999");
   if (Array.isArray(value)) return `[${value.map(stringify).join(",")}]`;
-  if (!isObject(value)) return JSON.stringify(value);
-  const members = Object.entries(value).filter(([, member]) => member !== undefined);
+  if (!isObject(value) || value.toJSON instanceof Function) return JSON.stringify(value) ?? "null";
+  const members = entries(value).filter(([, member]) => member !== undefined);
   return `{${members.map(([key, member]) => `${JSON.stringify(key)}:${stringify(member)}`).join(",")}}`;
 }
 
 /** A double, written so that it is not read back as an integer. */
 function fraction(number) {
-  const text = Object.is(number, -0) ? "-0" : String(number).replace("Infinity", "1e999");
+  const text = Object.is(number, -0) ? "-0" : String(number);
   return /[.e]/.test(text) ? text : `${text}.0`;
 }

@@ -1,7 +1,7 @@
 // The cue's place in the summon prelude, and the `since` that a visit uses.
 import { changeCue } from "./cue.mjs";
 import { has } from "./json.mjs";
-import { Refusal } from "./refusal.mjs";
+import { Refusal } from "./protocol.mjs";
 import { length } from "./terms.mjs";
 
 const CORE = ["header", "values", "purposes", "traits", "limits"];

@@ -1,41 +1,45 @@
-// The JSON-RPC loop: one request a line in, one reply a line out.
+// JSON-RPC: one request a line on stdin, one reply a line on stdout. Log with console.error.
+import { createInterface } from "node:readline";
+import { setImmediate } from "node:timers/promises";
 import { parse, stringify } from "./json.mjs";
-import { Refusal } from "./refusal.mjs";
+
+/** An error that the spec asks for: its stable code, and details such as the `field` at fault. */
+export class Refusal extends Error {
+  constructor(code, details = {}, message = code) {
+    super(message);
+    this.data = { code, ...details };
+  }
+}
+
+/** A stub throws this, and the report lists its method as not implemented. */
+export class NotWritten extends Error {}
+
+let served;
+
+export async function call(method, params) {
+  if (!Object.hasOwn(served, method)) throw new NotWritten();
+  return (await served[method](params)) ?? null;
+}
+
+/** How a call ends, as `{result}` or `{error}`. */
+export async function answer(method, params) {
+  try {
+    return { result: await call(method, params) };
+  } catch (error) {
+    if (error instanceof Refusal) return { error: { code: 1, message: error.message, data: error.data } };
+    if (error instanceof NotWritten) return { error: { code: -32601, message: `${method} is not written yet` } };
+    return { error: { code: -32603, message: error?.stack ?? String(error) } };
+  }
+}
 
 /** Answer requests until stdin closes. `methods` maps each name to a function of the params. */
 export async function serve(methods) {
-  for await (const line of lines(process.stdin)) {
-    if (line.trim()) process.stdout.write(`${stringify({ jsonrpc: "2.0", ...answer(methods, line) })}\n`);
+  served = methods;
+  for await (const line of createInterface({ input: process.stdin })) {
+    if (!line.trim()) continue;
+    const { id, method, params } = parse(line);
+    process.stdout.write(`${stringify({ jsonrpc: "2.0", id, ...(await answer(method, params)) })}\n`);
+    await setImmediate(); // Timers and tasks get their turn, also between requests that came together.
   }
-}
-
-/** Only a line feed ends a line; `readline` also splits at other characters. */
-async function* lines(stream) {
-  let line = "";
-  for await (const chunk of stream.setEncoding("utf8")) {
-    const [first, ...rest] = chunk.split("\n");
-    line += first;
-    for (const next of rest) {
-      yield line;
-      line = next;
-    }
-  }
-  yield line;
-}
-
-function answer(methods, line) {
-  let id, method, params;
-  try {
-    ({ id, method, params } = parse(line));
-  } catch ({ message }) {
-    return { id: null, error: { code: -32700n, message } };
-  }
-  if (!Object.hasOwn(methods, method)) return { id, error: { code: -32601n, message: `no method ${method}` } };
-  try {
-    return { id, result: methods[method](params) };
-  } catch (error) {
-    const { message, code, field, stack } = error;
-    if (error instanceof Refusal) return { id, error: { code: 1n, message, data: { code, field } } };
-    return { id, error: { code: -32603n, message: stack } };
-  }
+  process.stdout.write("", () => process.exit()); // A timer must not keep the process alive.
 }

@@ -1,7 +1,7 @@
 // The record: its rules, and reading it from identity.json.
 import { lstatSync, readFileSync, statSync } from "node:fs";
 import { decode, has, isInteger, isNumber, isObject } from "./json.mjs";
-import { check, Refusal } from "./refusal.mjs";
+import { Refusal } from "./protocol.mjs";
 import { isPrintable, length, matches, parseUtcTime } from "./terms.mjs";
 
 const MAX_BYTES = 4096;
@@ -28,13 +28,18 @@ const VOICE = {
 };
 
 const RECORD = {
-  schema_version: (value) => value === 1n,
+  schema_version: (value) => value === 1,
   rev: isRev,
   avatar: isObject,
   voice: (value) => value === null || isObject(value),
   set_at: parseUtcTime,
   set_by: (value) => shortText(128)(value) && /^(operator|default|[^ :]+:[^ :]+)$/.test(value),
 };
+
+/** Refuse with `identity_invalid` unless `ok`. */
+export function check(ok, field) {
+  if (!ok) throw new Refusal("identity_invalid", { field }, `${field} is not valid`);
+}
 
 /** Hold an object to one rule a key, and allow no other key. A missing key's rule sees undefined. */
 function checkMembers(object, rules, prefix = "") {
@@ -48,7 +53,7 @@ export function validVoice(voice) {
   return Object.fromEntries(Object.entries(voice).filter(([, value]) => value !== null));
 }
 
-function validRecord(record) {
+export function validRecord(record) {
   check(isObject(record), "identity");
   check(RECORD.schema_version(record.schema_version), "schema_version"); // First: a newer version may have other keys.
   checkMembers(record, RECORD);
@@ -57,14 +62,14 @@ function validRecord(record) {
   return { ...record, voice: record.voice && validVoice(record.voice) };
 }
 
-const unreadable = (message, field) => new Refusal("identity_unreadable", message, field);
+const unreadable = (message, field) => new Refusal("identity_unreadable", { field }, message);
 
 /** The record in a value that came from disk, or `identity_unreadable`. */
 export function storedRecord(value) {
   try {
     return validRecord(value);
   } catch (error) {
-    throw error instanceof Refusal ? unreadable(error.message, error.field) : error;
+    throw error instanceof Refusal ? unreadable(error.message, error.data.field) : error;
   }
 }
 

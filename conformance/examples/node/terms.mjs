@@ -19,6 +19,9 @@ export const length = (text) => [...text].length;
 export const matches = (value, pattern) => isString(value) && pattern.test(value);
 export const isPrintable = (value) => isString(value) && !NOT_PRINTABLE.some((kind) => kind.test(value));
 
+/** For `sort`, whose own order is by UTF-16 unit. */
+export const byCodePoint = (a, b) => Buffer.compare(Buffer.from(a), Buffer.from(b));
+
 export function trim(text) {
   let [start, end] = [0, text.length];
   while (start < end && WHITESPACE.test(text[start])) start++;
@@ -37,3 +40,4 @@ export function parseTime(value) {
 }
 
 export const parseUtcTime = (value) => (matches(value, /(Z|\+00:00)$/) ? parseTime(value) : null);
+export const utcNow = () => new Date().toISOString().replace("Z", "000+00:00");
