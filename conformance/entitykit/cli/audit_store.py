@@ -38,17 +38,14 @@ def command(
     """
     from entitykit.profiles.run_store.audit import outputs
     from entitykit.profiles.run_store.audit.auditor import Auditor
-    from entitykit.profiles.run_store.audit.opening import open_existing
+    from entitykit.profiles.run_store.audit.opening import existing_store
 
     files = [file for file in (json_file, html_file, backfill) if file]
     inside = [file for file in files if directory and file.path.resolve().is_relative_to(directory.resolve())]
     writing.prepare(file for file in files if file not in inside)
     if inside:
         raise CannotRun(f"{inside[0].path} is in the store's directory, which is only read; name a file outside it")
-    with redirect_stdout(sys.stderr):
-        store = open_existing(factory, directory)
-        if not callable(getattr(store, "load", None)):
-            raise CannotRun(f"{factory} returned {type(store).__name__}, which has no load() and so is no run store")
+    with redirect_stdout(sys.stderr), existing_store(factory, directory) as store:
         auditor = Auditor(store, thorough=thorough)
         with progress_bar(auditor.progress):
             audit = auditor.run(factory, str(directory) if directory else None)

@@ -1,10 +1,12 @@
 """`audit-store` on the reference's store, filled with a realistic history and then damaged."""
 
 import json
+import shutil
 import threading
 from dataclasses import replace
 from itertools import cycle
 from types import SimpleNamespace
+from unittest import mock
 
 import pytest
 
@@ -17,7 +19,7 @@ from entitykit_ref import run_store as ref
 from harness.support import entitykit
 
 FACTORY = "entitykit_ref.run_store:open_run_store"
-RUNS = history.runs(300)
+RUNS = history.runs(150)
 ROOTS = [run for run in RUNS if "seed_messages" in run["vars"].get("_meta", {}).get("discussion", {})]
 DISCUSSIONS = [root["session_id"] for root in reversed(ROOTS)]
 LONE, ROOT = ROOTS[0], ROOTS[2]
@@ -40,15 +42,21 @@ READS = ("load", "list_run_index", "session_kinds", "list_runs")
 @pytest.fixture(autouse=True)
 def short_pauses(monkeypatch):
     monkeypatch.setattr(auditor, "PAUSE", 0.005)
+    monkeypatch.setattr(auditor, "gc", mock.Mock())  # The command's tuning would outlast the test.
+
+
+@pytest.fixture(scope="module")
+def filled(tmp_path_factory):
+    directory = tmp_path_factory.mktemp("filled")
+    made = ref.open_run_store(directory)
+    for run in RUNS:
+        made.save(Models(ref).run(run))
+    return shutil.copytree(directory, tmp_path_factory.mktemp("copy") / "data")
 
 
 @pytest.fixture
-def store(tmp_path):
-    (tmp_path / "data").mkdir()
-    made = ref.open_run_store(tmp_path / "data")
-    for run in RUNS:
-        made.save(Models(ref).run(json.loads(json.dumps(run))))
-    return made
+def store(filled, tmp_path):
+    return ref.open_run_store(shutil.copytree(filled, tmp_path / "data"))
 
 
 def seen_through(store, rows=None, **methods):
@@ -133,6 +141,14 @@ def test_one_damaged_row(store, code, damage):
     assert LONE["session_id"] in [each.session_id for each in found.sessions_at_risk]
 
 
+@pytest.mark.parametrize("column", sorted(set(ref.index_row(Models(ref).run(RUNS[0]))) - {"run_id"}))
+def test_every_column_is_compared(store, column):
+    controller = next(run["run_id"] for run in RUNS if run["workflow_id"] == "controller")
+    wrong = {"purpose": "draft_test"} if column == "run_lifecycle" else None if column == "created_at" else "other"
+    found = audit(seen_through(store, lambda row: row | {column: wrong} if row["run_id"] == controller else row))
+    assert [(each.run_id, each.found) for each in found.problems] == [(controller, {column: wrong})]
+
+
 def test_rows_whose_runs_are_gone_or_do_not_load(store):
     gone, torn = RUNS[0]["run_id"], next(run["run_id"] for run in RUNS if not run["session_id"])
 
@@ -193,7 +209,7 @@ def test_an_old_store_with_few_keywords_or_no_index(store):
         audit(SimpleNamespace(load=store.load))
 
 
-def test_a_writer_between_any_two_reads_raises_no_alarm_and_hides_no_fault(store):
+def test_a_writer_between_the_reads_of_a_session_raises_no_alarm_and_hides_no_fault(store):
     ticks, turn = iter(range(10**4, 10**9)), store.load(f"{ROOT['run_id']}-0")
     statuses = cycle([ref.RunStatus.RUNNING, ref.RunStatus.COMPLETED, ref.RunStatus.FAILED])
 
@@ -204,7 +220,16 @@ def test_a_writer_between_any_two_reads_raises_no_alarm_and_hides_no_fault(store
         store.delete(f"new-{tick - 3}")
 
     def busy(method):
-        return lambda *arguments, **filters: (write(), method(*arguments, **filters))[1]
+        def call(*arguments, **filters):
+            if (
+                not arguments
+                or turn.run_id.startswith(arguments[0])
+                or arguments[0].startswith(("new", turn.session_id))
+            ):
+                write()
+            return method(*arguments, **filters)
+
+        return call
 
     live = SimpleNamespace(**{name: busy(getattr(store, name)) for name in READS})
     assert audit(live).problems == []

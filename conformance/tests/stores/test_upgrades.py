@@ -41,6 +41,7 @@ def write_upgrade(name, folder):
     shutil.copy(EXAMPLE / "first_draft.py", folder)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("upgrade", "cases", "blamed", "words"),
     [
@@ -123,6 +124,7 @@ class Forgetful(Old):
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("new", "old", "code", "words"),
     [

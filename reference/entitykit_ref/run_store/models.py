@@ -129,7 +129,8 @@ _MAPPINGS = (dict, Mapping)  # Testing for `dict` first is several times quicker
 def mapping_at(value: object, *path: str) -> Mapping[str, Any] | None:
     """The mapping that `path` leads to; None when anything on the way is no mapping."""
     for key in path:
-        value = value.get(key) if isinstance(value, _MAPPINGS) else None
+        if not isinstance(value, _MAPPINGS) or (value := value.get(key)) is None:
+            return None
     return value if isinstance(value, _MAPPINGS) else None
 
 

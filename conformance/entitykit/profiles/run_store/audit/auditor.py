@@ -8,9 +8,9 @@ from collections.abc import Hashable
 from contextlib import suppress
 from typing import Any
 
-from entitykit.errors import CannotRun
 from entitykit.profiles.run_store.audit.look import Look
 from entitykit.profiles.run_store.audit.model import RISKS, Audit, Problem, Row, SessionAtRisk
+from entitykit.profiles.run_store.audit.opening import NoStore
 from entitykit.profiles.run_store.audit.reader import EVERYTHING, Reader
 from entitykit.profiles.run_store.audit.sessions import Session
 from entitykit.serve.server import describe
@@ -45,7 +45,7 @@ class Auditor:
         self._doing = "looking for runs without a row"
         self._look_for_unlisted(fitting)
         if not first.seen:
-            raise CannotRun(" ".join([f"{name} shows no run, so nothing was audited.", *self._not_checked]))
+            raise NoStore(" ".join([f"{name} shows no run, so nothing was audited.", *self._not_checked]))
         self._doing = "asking for each session's kind"
         sessions = {each: session for each, session in first.sessions.items() if _is_session_id(each)}
         for session_id, session in sessions.items():
@@ -77,14 +77,17 @@ class Auditor:
         gc.disable()  # The rows stay to the end, and looking for cycles among them would only take time.
         rows = self._reader.all_rows()
         gc.freeze()
+        gc.set_threshold(5_000, 10, 10**6)
         gc.enable()
         self._total, self._doing = len(rows), ""
-        room, fitting = _PAGE_BYTES, 0
+        could_all_fit = len(rows) * _RUN_BYTES < _PAGE_BYTES
+        room, fitting = _PAGE_BYTES if could_all_fit else _PAGE_BYTES // 16, 0
         for row in rows:
             run = self._first.at_row(row)
             if room > 0:
                 room -= _weight(run)
                 fitting += 1
+        gc.freeze()
         return fitting
 
     def _look_for_unlisted(self, fitting: int) -> None:
@@ -94,7 +97,7 @@ class Auditor:
                 page = self._reader.newest_runs(limit)
                 for run in page:
                     look.at_unlisted(run.run_id)
-                if len(page) < limit or sum(map(_weight, page)) > _PAGE_BYTES:
+                if len(page) < limit or limit <= (self._total or 0) or sum(map(_weight, page)) > _PAGE_BYTES:
                     break
                 limit, page = limit * 2, []
             lacks = ""
@@ -175,7 +178,7 @@ class Auditor:
         return self._reader.all_rows()
 
     def _at_risk(self, problems: list[Problem]) -> list[SessionAtRisk]:
-        """The worst risk first, and within it the session that was used last."""
+        """The worst risk first. Within it, chats come last, and the session that was used last comes first."""
         causes: dict[str, str] = {}
         for problem in problems:
             for session_id in filter(_is_session_id, (problem.session_id, problem.found.get("session_id"))):
@@ -186,7 +189,7 @@ class Auditor:
             if risk := session.risk(session_id, self._reader) or (harm and ("wrong history", harm)):
                 at_risk.append(SessionAtRisk(session_id, risk[0], session.kind, risk[1], session.updated_at))
         at_risk.sort(key=lambda each: each.updated_at, reverse=True)
-        return sorted(at_risk, key=lambda each: list(RISKS).index(each.risk))
+        return sorted(at_risk, key=lambda each: (list(RISKS).index(each.risk), each.kind == "chat"))
 
 
 def _harm(problem: Problem) -> str:

@@ -3,17 +3,23 @@
 import re
 from collections import defaultdict
 from collections.abc import Mapping
+from operator import attrgetter, itemgetter
 from typing import Any
 
 from entitykit.profiles.run_store.audit.model import Code, Problem, Row
 from entitykit.profiles.run_store.audit.reader import Reader
 from entitykit.profiles.run_store.audit.sessions import Member, Session
 from entitykit.serve.server import describe
-from entitykit_ref.run_store import index_row
+from entitykit_ref.run_store import automation_index_fields, index_row
 
 _PROGRESS = ("status", "wait_reason", "wait_until", "updated_at")
 """The columns that change as a run goes on."""
 
+_COPIED = ("run_id", "workflow_id", "status", "parent_run_id", "actor_id", "session_id", "created_at", "updated_at")
+_copied_columns, _copied_fields = itemgetter(*_COPIED), attrgetter(*_COPIED)
+_other_columns = itemgetter("wait_reason", "wait_until", "run_lifecycle", "workspace_root")
+_attribution = itemgetter("role", "session_kind", "automation_id", "occurrence_index")
+_CHAT = _attribution(automation_index_fields({}))
 _RUN_ID = re.compile("[A-Za-z0-9_-]+")
 
 
@@ -39,8 +45,19 @@ class Look:
         session.row_kinds.add(row.get("session_kind"))
         if row.get("role") == "discussion":
             session.listed_members.append(run_id)
-        run, right = self._load(run_id, row)
-        if right and not right.items() <= row.items():
+        self.seen.add(run_id)
+        try:
+            run = self._reader.load(run_id)
+            right = None if run is None else row if _is_plainly_right(row, run) else index_row(run)
+        except Exception as error:
+            self._note("unreadable", run_id, row, None, detail=describe(error))
+            session.kinds.add(row.get("session_kind"))
+            return None
+        if right is None:
+            self._note("no-run", run_id, row, None)
+            return None
+        self._enter(run, right)
+        if right is not row:
             self._compare(row, right)
         return run
 
@@ -48,26 +65,17 @@ class Look:
         """An id that the index does not have. Nothing is wrong if the run is gone too."""
         if run_id in self.seen or not isinstance(run_id, str) or not _RUN_ID.fullmatch(run_id):
             return
-        if (right := self._load(run_id, None)[1]) and not self._reader.cap:
-            self._note("no-row", run_id, None, right)
-
-    def _load(self, run_id: str, row: Row | None) -> tuple[Any, Row | None]:
         try:
-            run = self._reader.load(run_id)
-            right = None if run is None else index_row(run)
+            if (run := self._reader.load(run_id)) is None:
+                return
+            right = index_row(run)
         except Exception as error:
-            self.seen.add(run_id)
-            self._note("unreadable", run_id, row, None, detail=describe(error))
-            if row:
-                self.sessions[row.get("session_id")].kinds.add(row.get("session_kind"))
-            return None, None
-        if right or row:
-            self.seen.add(run_id)
-        if right:
+            self._note("unreadable", run_id, None, None, detail=describe(error))
+        else:
             self._enter(run, right)
-        elif row:
-            self._note("no-run", run_id, row, None)
-        return run, right
+            if not self._reader.cap:
+                self._note("no-row", run_id, None, right)
+        self.seen.add(run_id)
 
     def _enter(self, run: Any, right: Row) -> None:
         session = self.sessions[run.session_id]
@@ -96,6 +104,21 @@ class Look:
             self.rows[run_id] = row
         if right_row:
             self.right_rows[run_id] = right_row
+
+
+def _is_plainly_right(row: Row, run: Any) -> bool:
+    """A shortcut for most runs, at half the cost of deriving the row. Any doubt is left to `index_row`."""
+    wait, vars = run.waiting, run.vars
+    try:
+        return bool(
+            _copied_columns(row) == _copied_fields(run)
+            and _other_columns(row)
+            == (wait and wait.reason, wait and wait.until, vars.get("_run_lifecycle"), vars.get("workspace_root"))
+            and _attribution(row)
+            == (_attribution(automation_index_fields(vars, run_id=run.run_id)) if "_meta" in vars else _CHAT)
+        )
+    except KeyError:
+        return False
 
 
 def _agree(column: str, found: Any, wanted: Any, right: Row) -> bool:

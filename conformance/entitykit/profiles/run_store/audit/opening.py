@@ -3,20 +3,40 @@
 import inspect
 import os
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NoReturn
 
 from entitykit.errors import CannotRun
 from entitykit.profiles.run_store.binding.loading import function_named
+from entitykit.profiles.run_store.binding.objects import has_method
 from entitykit.serve.server import Unavailable, describe
 
 
-def open_existing(name: str, directory: Path | None) -> Any:
-    if directory:
-        if not directory.is_dir():
-            raise CannotRun(f"{directory} is no directory; name the one that your application gives the factory")
-        _forbid_a_new_store(directory.resolve())
+class NoStore(CannotRun):
+    """The directory is probably the wrong one."""
+
+
+@contextmanager
+def existing_store(name: str, directory: Path | None) -> Iterator[Any]:
+    """If there turns out to be none, whatever the factory made in the directory is taken back."""
+    if directory and not directory.is_dir():
+        raise CannotRun(f"{directory} is no directory; name the one that your application gives the factory")
+    made = _forbid_a_new_store(directory.resolve()) if directory else []
+    try:
+        store = _opened(name, directory)
+        if not has_method(store, "load"):
+            raise NoStore(f"{name} returned {type(store).__name__}, which has no load() and so is no run store")
+        yield store
+    except NoStore:
+        for path in reversed(made):
+            with suppress(OSError):
+                path.rmdir() if path.is_dir() else path.unlink()
+        raise
+
+
+def _opened(name: str, directory: Path | None) -> Any:
     try:
         factory: Any = function_named(name)
         if directory:
@@ -44,10 +64,10 @@ class _NoDirectory:
     __getattr__ = __fspath__ = __str__ = __repr__ = __truediv__ = _refuse
 
 
-def _forbid_a_new_store(directory: Path) -> None:
+def _forbid_a_new_store(directory: Path) -> list[Path]:
     """From now on, this process makes no SQLite database in the directory, and nothing at all if it is empty.
 
-    Beside existing data a store may still make what it needs to read, such as a lock file. A refusal takes that back.
+    Beside existing data a store may still make what it needs to read, such as a lock file. Gives the list of those.
     """
     empty = not any(directory.iterdir())
     made: list[Path] = []
@@ -60,10 +80,8 @@ def _forbid_a_new_store(directory: Path) -> None:
         if directory not in path.parents or path.exists():
             return
         if empty or event == "sqlite3.connect":
-            for each in reversed(made):
-                with suppress(OSError):
-                    each.rmdir() if each.is_dir() else each.unlink()
-            raise CannotRun(f"{directory} holds no such store: opening it would have created {path.name}")
+            raise NoStore(f"{directory} holds no such store: opening it would have created {path.name}")
         made.append(path)
 
     sys.addaudithook(refuse_to_create)
+    return made
