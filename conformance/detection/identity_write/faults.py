@@ -437,7 +437,8 @@ VARIANTS = [
             "_write",
             "rev = ...",
             """
-            digest = hashlib.sha256((home / BIOGRAPHY_FILENAME).read_bytes()).digest() if os.path.lexists(home / BIOGRAPHY_FILENAME) else None
+            with files.open_if_there(home / BIOGRAPHY_FILENAME) or io.BytesIO() as file:
+                digest = hashlib.sha256(file.read()).digest()
             if digest not in _SEEN:
                 _SEEN[digest] = highest_rev(home)
             rev = 1 + max(current.rev if current else 0, _SEEN[digest])
