@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable
+from copy import deepcopy
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,9 @@ from entitykit_ref.times import parse_time, utc_now
 
 Write = Callable[..., dict[str, Any]]
 """Takes a lifecycle, a holder and the other params, and gives the result but for its events."""
+
+_call = threading.local()
+"""The write that this thread is making."""
 
 
 def reference() -> Offer:
@@ -41,8 +45,27 @@ def _store(home: str) -> blocks.VersionStore:
     return blocks.VersionStore(Path(home, "blocks.sqlite3"))
 
 
+@lru_cache(maxsize=8)
+def _lifecycle(home: str) -> Lifecycle:
+    """One serves all the calls and threads of a store, as in a host."""
+    return Lifecycle(_store(home), _listen, lambda: parse_time(_call.now) or utc_now())
+
+
+def _listen(event: blocks.Event) -> None:
+    _call.events.append(deepcopy(event._asdict()))
+    event.data.clear()  # A listener may do as it likes with what it gets.
+    if _call.stall:
+        Path(_call.stall).touch()
+        threading.Event().wait()
+
+
 def _plain(version: Version | None) -> dict[str, Any] | None:
     return version._asdict() if version else None
+
+
+def _taken(versions: list[Version]) -> list[Any]:
+    """The list is the caller's, so it is emptied."""
+    return [_plain(versions.pop()) for _ in range(len(versions))][::-1]
 
 
 def _resolve_active(home: str, block_key: str, **ids: Any) -> Any:
@@ -50,11 +73,11 @@ def _resolve_active(home: str, block_key: str, **ids: Any) -> Any:
 
 
 def _find_versions_for_block(home: str, block_key: str, **ids: Any) -> Any:
-    return [_plain(version) for version in _store(home).find_versions_for_block(Holder(**ids), block_key)]
+    return _taken(_store(home).find_versions_for_block(Holder(**ids), block_key))
 
 
 def _find_pending(home: str, **ids: Any) -> Any:
-    return [_plain(version) for version in _store(home).find_pending(**ids)]
+    return _taken(_store(home).find_pending(**ids))
 
 
 def _answering(operation: Callable[..., Version | None]) -> Write:
@@ -63,16 +86,9 @@ def _answering(operation: Callable[..., Version | None]) -> Write:
 
 def _write(write: Write, home: str, now: str | None = None, stall: str | None = None, **params: Any) -> Any:
     events: list[dict[str, Any]] = []
-
-    def listen(event: blocks.Event) -> None:
-        events.append(event._asdict())
-        if stall:
-            Path(stall).touch()
-            threading.Event().wait()
-
+    _call.events, _call.now, _call.stall = events, now, stall
     holder = Holder(*(params.pop(name) for name in Holder._fields))
-    lifecycle = Lifecycle(_store(home), listen, lambda: parse_time(now) or utc_now())
     try:
-        return {**write(lifecycle, holder, **params), "events": events}
+        return {**write(_lifecycle(home), holder, **params), "events": events}
     except blocks.BlockRefused as refused:
         raise Refusal(refused.code, refused, events=events) from None

@@ -23,3 +23,16 @@ def clock(trial: Trial) -> None:
     version = trial.adapter.call(*scope.active())
     for field in ("date_created", "date_updated"):
         expect(version[field], present, f"`{field}` is not the present time in UTC")
+
+
+@procedure("blocks/clock-moves", "Each write reads the clock anew", ["BL-CLOCK"], added="1.2", waits=True)
+def clock_moves(trial: Trial) -> None:
+    """Two versions that are made over a second apart have different times, whatever `now` an earlier write gave."""
+    scope = Scope.new(trial, TIER_2)
+    method, params = scope.seed()
+    write(trial.adapter, (method, params | ({"now": "2001-01-01T00:00:00Z"} if "clock" in trial.capabilities else {})))
+    first = write(trial.adapter, scope.propose("a"))
+    time.sleep(1.1)
+    second = write(trial.adapter, scope.propose("b"))
+    for field in ("date_created", "date_updated"):
+        expect(second[field], Pattern("$not", first[field]), f"`{field}` is that of a version made a second earlier")

@@ -1,4 +1,4 @@
-"""Races two writes, and judges the end by the invariants and by what each writer was told."""
+"""Races writes, and judges the end by the invariants and by what each writer was told."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -10,8 +10,8 @@ from entitykit.profiles.blocks.scope import Scope, Version
 from entitykit.wire.messages import Outcome
 
 Pair = tuple[Call, Call]
-Prepare = Callable[[Peer, Scope], Pair]
-"""Fills a new scope, and gives the two calls."""
+Prepare = Callable[[Peer, Scope], Sequence[Call]]
+"""Fills a new scope, and gives the calls."""
 Race = Callable[[Sequence[Call]], list[Outcome]]
 """Makes the calls at the same moment."""
 

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from entitykit.profiles.run_store.binding.habits import LedgerHabits
 from entitykit.profiles.run_store.binding.models import Json, Models, mapping_json
 from entitykit.profiles.run_store.binding.objects import FIRST, Factory, Objects
+from entitykit.profiles.run_store.binding.reuse import LedgerReuse
 from entitykit.serve.server import Method
 
 OPTIONAL: dict[str, Callable[[Any], object]] = {
@@ -43,7 +43,7 @@ class Ledgers:
         methods: dict[str, Method] = {name: partial(self._positional, name) for name in _POSITIONAL}
         methods |= {"open": self.objects.open, "append": self.append, "append_chained": self.append_chained}
         methods |= {"list": self.records, "list_after": self.list_after, "subscribe": self.subscribe}
-        methods |= {"subscribe_many": self.subscribe_many, "habit": LedgerHabits(self.objects, self._models).habit}
+        methods |= {"subscribe_many": self.subscribe_many, "habit": LedgerReuse(self.objects, self._models).habit}
         return {f"ledger.{name}": method for name, method in methods.items()}
 
     def append(self, records: list[Json], via: str = FIRST) -> None:

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from entitykit.profiles.run_store.binding.habits import StoreHabits
 from entitykit.profiles.run_store.binding.models import Json, Models, mapping_json, row_columns
 from entitykit.profiles.run_store.binding.objects import FIRST, Factory, Objects, has_method
+from entitykit.profiles.run_store.binding.reuse import StoreReuse
 from entitykit.serve.ports import is_a
 from entitykit.serve.server import Method, Refusal
 
@@ -40,7 +40,7 @@ class RunStores:
     def methods(self) -> dict[str, Method]:
         methods: dict[str, Method] = {
             "open": self.objects.open,
-            "habit": StoreHabits(self.objects, self._models).habit,
+            "habit": StoreReuse(self.objects, self._models).habit,
         }
         for name in (*_REQUIRED, *OPTIONAL):
             methods[name] = partial(self._runs, name) if name in _LISTINGS else getattr(self, name)

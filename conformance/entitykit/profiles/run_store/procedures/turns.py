@@ -89,7 +89,7 @@ def _around(changed: Json) -> list[Call]:
     ["RS-SHARED"],
     added="1.2",
     needs=["runs", "durable"],
-    hint="A run's size and times, and the number of runs, can all stay the same while another object changes the store.",
+    hint="A run's size and times, and the number of runs, can all stay the same while another object writes.",
 )
 def objects_in_turn(trial: Trial) -> None:
     """Three objects write in turn: a run that keeps its size and times, and one run in place of another."""
