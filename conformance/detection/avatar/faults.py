@@ -1,4 +1,4 @@
-from ..patches import Fault, Variant
+from ..patches import Beside, Fault, Variant
 
 FAULTS = [
     # The envelope
@@ -607,9 +607,95 @@ FAULTS = [
         ("process.record", "jsonl.append(...)", "path.write_bytes(path.read_bytes()); OLD"),
     ),
     Fault("the child's files are not synced", "AV-POWER", ("spawn.spawn", "sync_all(child)", "pass")),
+    # Large, old and nearly equal data, and second calls
+    Fault(
+        "the environment is copied at import",
+        "AV-ENVIRONMENT",
+        Beside("launch", "_ENVIRONMENT = dict(os.environ)"),
+        ("launch", "stderr=stderr", "stderr=stderr, env=_ENVIRONMENT"),
+    ),
+    Fault(
+        "secrets are kept from the child",
+        "AV-ENVIRONMENT",
+        ("launch", "stderr=stderr", 'stderr=stderr, env={k: v for k, v in os.environ.items() if "KEY" not in k}'),
+    ),
+    Fault(
+        "only the last 1,000 rows are read",
+        "AV-LONG-LEDGER",
+        ("live_address", "jsonl.newest_first(...)", "itertools.islice(OLD, 1000)"),
+    ),
+    Fault(
+        "the ledger is rotated at 10 MiB",
+        "AV-LONG-LEDGER",
+        (
+            "process.record",
+            "path = parent / LEDGER_FILE",
+            """
+            OLD
+            if path.is_file() and path.stat().st_size > 10 * 2**20:
+                path.replace(path.with_suffix(".1"))
+            """,
+        ),
+    ),
+    Fault(
+        "a file is cached by its size and modification time",
+        "AV-FRESH",
+        Beside("read_document", "_READ = {}"),
+        (
+            "read_document",
+            "path.read_bytes()",
+            "_READ.setdefault((path, path.stat().st_size, path.stat().st_mtime_ns), OLD)",
+        ),
+    ),
+    Fault(
+        "a name stays reserved after a refusal",
+        "AV-FRESH",
+        Beside("_claim", "_RESERVED = set()"),
+        (
+            "_claim",
+            "...",
+            """
+            if child in _RESERVED:
+                raise Refused(error("already_exists", "it is being spawned"))
+            _RESERVED.add(child)
+            ...
+            _RESERVED.remove(child)
+            """,
+        ),
+    ),
+    Fault(
+        "the child's path is added to the host's own command",
+        "AV-FRESH",
+        ("launch", "[*command, child]", "command.append(child) or command"),
+    ),
+    Fault("a folder is listed in one page", "AV-DEEP", ("copy_payload", "sorted(source.iterdir())", "OLD[:1024]")),
+    Fault(
+        "names are compared in one normal form",
+        "AV-ACTIVE",
+        (
+            "live_address",
+            "launch.name == name",
+            'unicodedata.normalize("NFC", launch.name) == unicodedata.normalize("NFC", name)',
+        ),
+    ),
+    Fault(
+        "the comment is normalised",
+        "AV-COMMENT",
+        ("child_psyche", '"comment": comment', '"comment": unicodedata.normalize("NFC", comment)'),
+    ),
+    Fault(
+        "only the first MiB of stderr is looked at",
+        "AV-STDERR",
+        ("_tail", "file.seek(0, os.SEEK_END)", "min(OLD, 2**20)"),
+    ),
 ]
 
 VARIANTS = [
+    Variant(
+        "a cache of parsed files that is keyed by their bytes",
+        Beside("read_document", "_parsed = functools.lru_cache(16)(_DOCUMENTS.decode)"),
+        ("read_document", "_DOCUMENTS.decode(...)", "copy.deepcopy(_parsed(...))"),
+    ),
     Variant(
         "a typed envelope, other prose, compact files, no empty members",
         ("_SPAWN", '"name": object, "type": object', '"name": str | None, "type": str | None'),

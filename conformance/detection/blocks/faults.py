@@ -1,4 +1,4 @@
-from ..patches import Fault, Text, Variant
+from ..patches import Beside, Fault, Text, Variant
 
 # Python's sqlite3 then begins the transaction at the first statement that writes.
 _LATE_LOCK = ("VersionStore.transaction", 'connection.execute("BEGIN IMMEDIATE")', "")
@@ -712,9 +712,84 @@ FAULTS = [
             "connection.execute('PRAGMA synchronous = OFF'); OLD",
         ),
     ),
+    # Large, old and nearly equal data, and second calls
+    Fault(
+        "the history is sorted by the text of its times",
+        "BL-HISTORY",
+        ("Lifecycle._change", "self.clock().astimezone(timezone.utc).isoformat()", 'OLD.replace("+00:00", "Z")'),
+        Text("Table.history", "ORDER BY serial DESC", "ORDER BY date_created DESC, serial DESC"),
+    ),
+    Fault(
+        "the queue ends at 1,000", "BL-PENDING", Text("Table.pending", "ORDER BY serial", "ORDER BY serial LIMIT 1000")
+    ),
+    Fault(
+        "a version is looked for among the latest",
+        "BL-ROLLBACK",
+        Text(
+            "Table.find",
+            " AND version_id = ?",
+            " AND version_id = ? AND serial > (SELECT max(serial) - 256 FROM identity_versions)",
+        ),
+    ),
+    Fault(
+        "the queue is cached until this process writes",
+        "BL-PENDING",
+        Beside("VersionStore", "_QUEUES = {}"),
+        ("VersionStore.transaction", "...", "_QUEUES.clear(); ..."),
+        (
+            "VersionStore.find_pending",
+            "Table(connection).pending(...)",
+            "list(_QUEUES.setdefault((self._path, agent_id, user_id), OLD))",
+        ),
+    ),
+    Fault(
+        "dedup takes each kind of space for one",
+        "BL-DEDUP-ONLY",
+        (
+            "Lifecycle.propose",
+            "active.content == content",
+            r'active.content.replace("\xa0", " ") == content.replace("\xa0", " ")',
+        ),
+    ),
+    Fault(
+        "refusals use up a pool of connections",
+        "BL-SHARED",
+        Beside("VersionStore", "_POOL = threading.Semaphore(32)"),
+        ("VersionStore.transaction", "...", "_POOL.acquire(); ...; _POOL.release()"),
+        hangs=True,
+    ),
+    Fault(
+        "the clock is read once",
+        "BL-CLOCK",
+        Beside("Lifecycle", "_TIMES = {}"),
+        ("Lifecycle._change", "self.clock()", "_TIMES.setdefault(OLD.year, OLD)"),
+    ),
+    Fault(
+        "a writer waits for one second, and crashes",
+        "BL-RACE",
+        ("LOCK_WAIT_SECONDS", "...", "1"),
+        ("VersionStore.transaction", "yield Table(connection)", "OLD; time.sleep(0.005)"),
+        deterministic=False,
+        crashes="OperationalError",
+    ),
 ]
 
 VARIANTS = [
+    Variant(
+        "a cache of histories that is checked against the statuses",
+        Beside("VersionStore", "_HISTORIES = {}"),
+        (
+            "Table.history",
+            "return self._select(...)",
+            """
+            self._connection.execute("BEGIN")
+            stamp = tuple(self._execute(f"SELECT version_id, status FROM identity_versions WHERE {_HOLDER}", holder))
+            if (stamp, block_key) not in _HISTORIES:
+                _HISTORIES[stamp, block_key] = self._select(...)
+            return list(_HISTORIES[stamp, block_key])
+            """,
+        ),
+    ),
     Variant(
         "optimistic writers, whose losers get a conflict",
         ("VersionStore.transaction", '"BEGIN IMMEDIATE"', '"BEGIN"'),

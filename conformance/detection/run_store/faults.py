@@ -5,6 +5,7 @@ from pathlib import Path
 from entitykit.profiles.run_store.target import Stores
 
 from ..patches import Fault, Text, Variant
+from . import deep_faults
 
 
 class OnStore:
@@ -51,6 +52,7 @@ _LOCK = ("SqliteRunStore.__init__", "...", "...; self._lock = threading.Lock()")
 _IN_PLACE = ("FileRunStore.save", "...", "self._path(run.run_id).write_text(json.dumps(asdict(run)))")
 
 FAULTS = [
+    *deep_faults.FAULTS,
     # Saving
     Store(
         "a wait's details are dropped", "RS-ROUND-TRIP", ("to_json", "members_of(waiting)", '{**OLD, "details": None}')
@@ -861,6 +863,7 @@ FAULTS = [
 ]
 
 VARIANTS = [
+    *deep_faults.VARIANTS,
     FileVariant("one file a run, and few methods"),
     StoreVariant(
         "other ties and child order, more columns, no probe answers",

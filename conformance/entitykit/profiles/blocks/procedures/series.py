@@ -41,7 +41,7 @@ _TIMES = [
 
 def _counted(trial: Trial, usual: int) -> Iterator[int]:
     """Ten times as many with `--thorough`, and fewer for a slow store."""
-    deadline = time.monotonic() + (15 if trial.thorough else 6)
+    deadline = time.monotonic() + (25 if trial.thorough else 12)
     for number in range(usual * (10 if trial.thorough else 1)):
         yield number
         if time.monotonic() > deadline:

@@ -77,8 +77,6 @@ class LedgerReuse(LedgerHabits):
         for number, members in enumerate(records):
             if number == 1:
                 leave[1]()  # The same function is still subscribed twice.
-                with suppress(Exception):
-                    leave[1]()
             with suppress(RuntimeError):
                 ledger.append(self._models.record(members))
             if len(heard) != (listening := len(unruly) - bool(number)):

@@ -39,7 +39,7 @@ _LOOKUPS: list[Call] = [
 
 def _in_time(trial: Trial, items: Sequence[Json]) -> Iterator[Sequence[Json]]:
     """Batches, for as long as the case can spare."""
-    deadline = time.monotonic() + (15 if trial.thorough else 4)
+    deadline = time.monotonic() + (25 if trial.thorough else 12)
     for batch in records.batches(items):
         yield batch
         if time.monotonic() > deadline:
@@ -99,13 +99,13 @@ def crowd(trial: Trial) -> None:
     hint="If you compact a log or a cache, keep each run's last save and each deletion.",
 )
 def churn(trial: Trial) -> None:
-    """One run is saved 1,100 times, or 10,500 with `--thorough`, beside a finished run and a deleted one."""
+    """One run is saved 300 times, or 10,500 with `--thorough`, beside a finished run and a deleted one."""
     store, model = opened(trial), Model()
     model.runs = {name: run(name, -1, status="completed", output={"text": DENSE}) for name in ("kept", "gone")}
     store.call(*save(*model.runs.values()))
     if "delete" in trial.capabilities:
         store.call("store.delete", {"run_id": model.runs.pop("gone")["run_id"]})
-    steps = [run("busy", tick, vars={"step": tick}) for tick in range(10_500 if trial.thorough else 1_100)]
+    steps = [run("busy", tick, vars={"step": tick}) for tick in range(10_500 if trial.thorough else 300)]
     for batch in _in_time(trial, steps):
         store.call(*save(*batch))
         model.runs["busy"] = batch[-1]

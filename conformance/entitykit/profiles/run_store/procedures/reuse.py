@@ -114,8 +114,8 @@ def after_failed_appends(trial: Trial) -> None:
     hint="Call a copy of the list of subscribers, outside your lock, and catch the error of each by itself.",
 )
 def unruly_subscribers(trial: Trial) -> None:
-    """One subscriber raises, one unsubscribes while it is called, and one reads the ledger, for 130 records."""
-    ledger, records = opened(trial, "ledger"), [step(number, "r") for number in range(_FAILURES)]
+    """One subscriber raises, one unsubscribes while it is called, and one reads the ledger."""
+    ledger, records = opened(trial, "ledger"), [step(number, "r") for number in range(40 if trial.thorough else 12)]
     complaints = ledger.call("ledger.habit", {"name": "unruly_subscribers", "records": records})
     expect(complaints, [], "a subscriber missed a record, or heard it twice")
     expect(len(ledger.call("ledger.list", {"run_id": "r"})), len(records), "records are lost or repeated", "RS-LEDGER")

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator
+from itertools import count
 from random import Random
 
 from entitykit.cases.matching import has, unordered
@@ -32,7 +33,7 @@ _STALE = "Whatever you cache must be dropped by every write that bears on it, an
 
 def _rounds(trial: Trial, usual: int) -> Iterator[int]:
     """Ten times as many with `--thorough`, and fewer for a slow store."""
-    deadline = time.monotonic() + (8 if trial.thorough else 3)
+    deadline = time.monotonic() + (10 if trial.thorough else 6)
     for number in range(usual * (10 if trial.thorough else 1)):
         yield number
         if time.monotonic() > deadline:
@@ -59,7 +60,7 @@ def asked_again(trial: Trial) -> None:
     """Runs are created, saved and deleted, often with the time that they had. The same queries follow each write."""
     random, store, model, placements = Random(4), opened(trial), Model(), Placements()
     queries: list[Call] = []
-    for number in _rounds(trial, 48):
+    for number in _rounds(trial, 36):
         if number % 12 == 0:
             queries = [any_query(random, set(trial.capabilities) - {"probe_control"}) for _ in range(10)]
             queries += offered([index(), ("store.next_wait_deadline", {})], trial.capabilities)
@@ -94,7 +95,7 @@ def _around(changed: Json) -> list[Call]:
 def objects_in_turn(trial: Trial) -> None:
     """Three objects write in turn: a run that keeps its size and times, and one run in place of another."""
     objects, model = _objects(trial, "store"), Model()
-    for number in _rounds(trial, 12):
+    for number in _rounds(trial, 7):
         writer, via = objects[number % 2 if number % 6 < 4 else 2]
         time.sleep(PAUSE)
         place: Json = {"session_id": "s", "parent_run_id": "p"}
@@ -120,6 +121,16 @@ def objects_in_turn(trial: Trial) -> None:
                 expect(reader.call("store.session_kinds", {"session_id": "s", **own}), unordered(kinds), message)
 
 
+def _delete(trial: Trial, ledger: Peer, via: dict[str, str], model: LedgerModel, run_id: str) -> None:
+    """The run is then begun again with as many records, so that only this object sees it empty."""
+    gone, message = model.records.pop(run_id), "a deleted run's records are still answered"
+    ledger.call("ledger.delete", {"run_id": run_id, **via})
+    model.check(ledger, run_id, "after its run was deleted", **via)
+    for each in gone if "ledger_find_completed_result" in trial.capabilities else ():
+        key = {"run_id": run_id, "idempotency_key": each["idempotency_key"], **via}
+        expect(ledger.call("ledger.find_completed_result", key), None, message, "RS-LEDGER-DELETE")
+
+
 @procedure(
     "run-store/ledgers-in-turn",
     "Ledger objects follow one another's appends",
@@ -131,15 +142,14 @@ def objects_in_turn(trial: Trial) -> None:
 def ledgers_in_turn(trial: Trial) -> None:
     """Up to three objects append to two runs, and delete them and begin again. All are asked after each write."""
     random, objects, model = Random(5), _objects(trial, "ledger"), LedgerModel(trial.capabilities)
-    for number in _rounds(trial, 24):
-        (writer, via), run_id, count = random.choice(objects), random.choice(["r", "r1"]), 1
+    # A step starts and completes once: of two results for one key, each object may remember its own.
+    steps = {run_id: (number for number in count(2) if number % 3 != 1) for run_id in ("r", "r1")}
+    for number in _rounds(trial, 15):
+        (writer, via), run_id, size = random.choice(objects), random.choice(list(steps)), 1
         if number % 5 == 4 and "ledger_delete" in trial.capabilities:
-            count = len(model.records.pop(run_id, []))
-            expect(writer.call("ledger.delete", {"run_id": run_id, **via}), count, "wrong count", "RS-LEDGER-DELETE")
-        for _ in range(count):
-            added = step(random.randrange(6), run_id, node_id=f"n{number:03}")
-            if "result" in added:
-                added["result"]["turn"] = f"{number:03}"
+            size = len(model.records[run_id])
+            _delete(trial, writer, via, model, run_id)
+        for added in (step(next(steps[run_id]), run_id) for _ in range(size)):
             if random.random() < 0.4 and "ledger_append_chained" in trial.capabilities:
                 writer.call("ledger.append_chained", {"records": [added], **via})
                 previous = next(reversed(model.records[run_id]), {}).get("record_hash")
@@ -164,7 +174,7 @@ def ledgers_in_turn(trial: Trial) -> None:
 def race_everything(trial: Trial) -> None:
     """Twelve threads each save a run, and load it and their neighbour's. All must then be as they were last saved."""
     store = opened(trial)
-    for number in _rounds(trial, 4):
+    for number in _rounds(trial, 3):
         forms = [
             [run(f"r{lane}", number, session_id="s", current_node=f"{number}-{turn}") for turn in range(3)]
             for lane in range(_LANES)

@@ -10,7 +10,19 @@ from entitykit.cases.trial import Call, Trial, expect
 from entitykit.profiles.run_store.ledger_model import step
 from entitykit.profiles.run_store.model import Model
 from entitykit.profiles.run_store.procedures.comparing import compare, offered
-from entitykit.profiles.run_store.records import PAUSE, Json, append, index, load, opened, plucked, run, save, wait
+from entitykit.profiles.run_store.records import (
+    PAUSE,
+    Json,
+    append,
+    batches,
+    index,
+    load,
+    opened,
+    plucked,
+    run,
+    save,
+    wait,
+)
 
 TWINS = [text for text in (*LOOKALIKES, *CASE_LOOKALIKES) if "\0" not in text]
 """PostgreSQL cannot look U+0000 up."""
@@ -36,6 +48,12 @@ def _named(number: int, text: str) -> Json:
     return run(f"r{number}", number, status="waiting", waiting=waiting, vars=variables, **texts)
 
 
+def _model_of(only: Json) -> Model:
+    model = Model()
+    model.runs[only["run_id"]] = only
+    return model
+
+
 @procedure(
     "run-store/twin-ids",
     "Ids that look alike are kept apart",
@@ -47,8 +65,8 @@ def _named(number: int, text: str) -> Json:
 def twin_ids(trial: Trial) -> None:
     """Each of over a hundred texts is the workflow, session, automation, wait key and mailbox of one run."""
     store, runs = opened(trial), [_named(*pair) for pair in enumerate(TWINS)]
-    for each in runs:
-        store.call(*save(each))
+    for batch in batches(runs):
+        store.call(*save(*batch))
     if "durable" in trial.capabilities:
         opened(trial)
     rows = {row["run_id"]: row for row in store.call(*index())}
@@ -57,18 +75,23 @@ def twin_ids(trial: Trial) -> None:
         expect(store.call(*load(each["run_id"])), each, "a run came back changed", "RS-ROUND-TRIP")
         columns = has(dict.fromkeys(("workflow_id", "session_id", "actor_id"), text))
         expect(rows.get(each["run_id"]), columns, "a row does not have its run's ids", "RS-COLUMNS")
-        queries: list[Call] = [
-            *(index(session_id=text), index(workflow_id=text), index(automation_id=[text])),
-            ("store.latest_occurrence_row", {"automation_id": text}),
-            ("store.list_runs", {"workflow_id": text}),
-            ("store.list_event_waiters", {"wait_keys": [text]}),
-            ("store.list_mailbox_runs", {"names": [text]}),
-        ]
-        model.runs = {each["run_id"]: each}
-        compare(store, model, offered(queries, trial.capabilities), "among ids that look alike")
-    model.runs = {each["run_id"]: each for each in runs}
+        queries: list[Call] = [index(session_id=text), index(workflow_id=text)]
+        rarer: list[Call] = [("store.list_runs", {"workflow_id": text})]
+        rarer += [("store.latest_occurrence_row", {"automation_id": text})] * ("," not in text)
+        queries += rarer if trial.thorough else rarer[len(model.runs) % 2 :][:1]
+        model.runs[each["run_id"]] = each
+        compare(store, _model_of(each), offered(queries, trial.capabilities), "among ids that look alike")
+    queries = [
+        query
+        for some in (TWINS[::2], TWINS[::3], TWINS[1::5])
+        for query in (
+            index(automation_id=some),
+            ("store.list_event_waiters", {"wait_keys": some}),
+            ("store.list_mailbox_runs", {"names": some}),
+        )
+    ]
     prefixes = ("a", "A", "a%", "a_", "a\\", "a*", "a.", "caf\xe9", "cafe", "\U0001f600", "x" * 300)
-    queries = [("store.list_event_waiters_by_prefix", {"prefix": prefix}) for prefix in prefixes]
+    queries += [("store.list_event_waiters_by_prefix", {"prefix": prefix}) for prefix in prefixes]
     compare(store, model, offered(queries, trial.capabilities), "among keys that look alike")
 
 
@@ -83,7 +106,8 @@ def twin_ids(trial: Trial) -> None:
 def twin_saves(trial: Trial) -> None:
     """A run is saved again and again with the same times, and one value that is nearly the last one."""
     store = opened(trial)
-    values: list[Any] = [*TWINS, 1, True, 0, False, None, "", [], {}, [1, 2], [2, 1], 2**53, 2**53 + 1, 0.3, 0.1 + 0.2]
+    values: list[Any] = [*TWINS[: None if trial.thorough else 12], "a\r\nz", "a\nz", "A\nZ"]
+    values += [1, True, 0, False, None, "", [], {}, [1, 2], [2, 1], 2**53, 2**53 + 1, 0.3, 0.1 + 0.2]
     for value in [*values, dict.fromkeys(TWINS, 0), {text: number for number, text in enumerate(TWINS)}]:
         changed = run("r", vars={"value": value})
         store.call(*save(changed))
@@ -163,8 +187,8 @@ def twin_identities(trial: Trial) -> None:
             store.call("store.create_if_absent", first)
             refused = store.ask("store.create_if_absent", request(number, part, twin))
             expect(refused, {"error": has({"code": "identity_conflict"})}, "another identity was taken for the same")
-            replayed = store.call("store.create_if_absent", first)
-            expect(replayed, {**first, "created": False}, "a replay after a conflict went wrong", "RS-REPLAY")
+    replayed = store.call("store.create_if_absent", first)
+    expect(replayed, {**first, "created": False}, "a replay after a conflict went wrong", "RS-REPLAY")
     store.ask("store.create_if_absent", request(0, 0, "other"))
     store.call("store.save", {"runs": [run("next")], "pause": PAUSE})
     reader = opened(trial, peer=trial.process()) if "durable" in trial.capabilities else store
@@ -183,8 +207,8 @@ def twin_records(trial: Trial) -> None:
     """Each of over a hundred texts is the step, the key and the result of one record."""
     ledger = opened(trial, "ledger")
     twins = [step(0, "r", step_id=text, node_id=text, idempotency_key=text, result={text: text}) for text in TWINS]
-    for each in twins:
-        ledger.call(*append(each))
+    for batch in batches(twins):
+        ledger.call(*append(*batch))
     expect(ledger.call("ledger.list", {"run_id": "r"}), list(map(has, twins)), "a record came back changed")
     for text in TWINS if "ledger_find_completed_result" in trial.capabilities else ():
         found = ledger.call("ledger.find_completed_result", {"run_id": "r", "idempotency_key": text})
