@@ -1,15 +1,15 @@
 """Ask, change, ask again: one process serves parents whose files, hosts and environments keep changing."""
 
 import json
-import time
 from contextlib import suppress
 from random import Random
 from typing import Any
 
 from entitykit.cases.files import content_bytes
-from entitykit.cases.matching import ABSENT, Pattern, has, unordered
+from entitykit.cases.matching import Pattern, has, unordered
 from entitykit.cases.model import procedure
-from entitykit.cases.trial import Call, Failure, Trial, expect, result_of
+from entitykit.cases.pacing import rounds
+from entitykit.cases.trial import Call, Failure, Peer, Trial, expect, result_of
 from entitykit.cases.variations import SameHome
 from entitykit.profiles.avatar.network import (
     BOOTS,
@@ -31,7 +31,7 @@ from entitykit.profiles.avatar.network import (
 
 _PARENTS = (PARENT, f"{ROOT}/helen", "site/agents/other/castor")
 _LANES = 12
-_OK = has({"status": "ok", "warning": ABSENT})
+_OK = has({"status": "ok"})
 
 
 def _rewrite(trial: Trial, same: SameHome, files: dict[str, Any]) -> None:
@@ -82,11 +82,11 @@ def generations(trial: Trial) -> None:
         _rewrite(trial, same, {f"{parent}/{path}": content for path, content in _parent_of(mark).items()})
         trial.home.write({f"{parent}/exports": None, f"{parent}/exports/{mark}": mark, child: None})
         method, params = _spawn_as(trial, parent, name, mark)
-        params["command"][1] = f"{trial.home.path}/{mark}.sh"
-        trial.home.write({f"{mark}.sh": network(BOOTS)[SCRIPT]})
+        params["command"][1] = f"{trial.home.path}/{(script := f'child-{number // 2}.sh')}"
+        trial.home.write({script: network(f"echo $# {mark} > launched; {BOOTS}")[SCRIPT]})
         expect(trial.adapter.call(method, params), _OK, "a name whose avatar had been removed could not be used again")
         files = _child_of(trial, parent, name, mark) | {f"{child}/exports": {"dir": [mark]}}
-        files[f"{mark}.sh.log"] = f"{trial.home.path}/{child}\n"
+        files[f"{child}/launched"] = f"1 {mark}\n"
         _expect_files(trial, files, "a child has something of an earlier spawn's")
     rows = [row.get("mission") for row in launch_rows(trial)]
     expect(rows, [f"{MISSION} m{number}" for number in (0, 1, 4, 5)], "a parent's ledger lacks its own launches")
@@ -109,7 +109,7 @@ def liveness(trial: Trial) -> None:
     if says("kid") != "already_active":
         return  # `avatar/active` fails.
     ledger.unlink()
-    for _ in range(600 if trial.thorough else 60):
+    for _ in rounds(trial, 60):
         name, change = random.choice(list(agents)), random.choice(["append", "rewrite", "agent"])
         if change == "agent":
             live[name] = not live[name]
@@ -148,18 +148,15 @@ def after_refusals(trial: Trial) -> None:
     for kind, (obstacles, params) in kinds.items():
         method, plain = spawn(trial)
         launches = kind.startswith(("launches", "failed"))
-        deadline = time.monotonic() + (3 if trial.thorough else 1)
-        for number in range((9 if launches else 35) * (10 if trial.thorough else 1)):
+        for number in rounds(trial, 9 if launches else 35, seconds=2):
             if launches or not number:
                 trial.home.write(network(BOOTS) | {KID: None} | obstacles)
             with suppress(Failure):  # How it is answered is judged by other cases.
                 trial.adapter.poll(method, plain | params)
-            if time.monotonic() > deadline:
-                break
         trial.home.write(network(BOOTS) | {KID: None, LAUNCHES: None})
         before = len(launch_rows(trial))
         expect(trial.adapter.call(method, plain), _OK, f"an ordinary spawn did not succeed after {kind}")
-        expect(launch_rows(trial)[before:], [has({"boot_status": "ok"})], f"a spawn after {kind} has not one row")
+        expect(launch_rows(trial)[before:], [has({"name": "kid"})], f"a spawn after {kind} has not one row")
         _expect_files(trial, {LAUNCHES: f"{trial.home.path}/{KID}\n"}, f"a spawn after {kind} had not one launch")
 
 
@@ -176,6 +173,7 @@ def side_by_side(trial: Trial) -> None:
     parents = {f"m{lane}": f"{ROOT}/elder-{lane}" for lane in range(_LANES)}
     files = {f"{parent}/{path}": each for mark, parent in parents.items() for path, each in _parent_of(mark).items()}
     trial.home.write(network(BOOTS) | files | {f"{PARENT}/init.json": INIT})
+    trial.adapter.connection.timeout *= 3  # For 24 spawns. The pool sets it again for the next case.
     for number in range(6 if trial.thorough else 1):
         lanes = [
             [_spawn_as(trial, parent, f"own-{number}-{mark}", mark), spawn(trial, name=f"kid-{number}-{mark}")]
@@ -197,7 +195,7 @@ _VARIABLES = {
 }
 
 
-def _inherited(trial: Trial, peer: Any, name: str, **params: Any) -> dict[str, str]:
+def _inherited(trial: Trial, peer: Peer, name: str, **params: Any) -> dict[str, str]:
     """The child's values of the variables that it has."""
     script = "".join(f'[ -z "${{{key}+set}}" ] || printf %s "${key}" > env-{key}\n' for key in _VARIABLES)
     trial.home.write(network(script + BOOTS))

@@ -1,8 +1,6 @@
 """Long series of writes, with twins and refusals among them, against the model."""
 
-import time
 import unicodedata
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from random import Random
@@ -11,6 +9,7 @@ from typing import Any
 from entitykit.cases.lookalikes import SPACES
 from entitykit.cases.matching import has
 from entitykit.cases.model import procedure
+from entitykit.cases.pacing import rounds
 from entitykit.cases.trial import Call, Failure, Peer, Trial, expect
 from entitykit.cases.variations import DENSE
 from entitykit.profiles.blocks.model import Model
@@ -39,15 +38,6 @@ _TIMES = [
 """Each is later than the one before."""
 
 
-def _counted(trial: Trial, usual: int) -> Iterator[int]:
-    """Ten times as many with `--thorough`, and fewer for a slow store."""
-    deadline = time.monotonic() + (25 if trial.thorough else 12)
-    for number in range(usual * (10 if trial.thorough else 1)):
-        yield number
-        if time.monotonic() > deadline:
-            return
-
-
 def _dated(trial: Trial, number: int) -> dict[str, str]:
     """Long ago, and the same for many numbers in a row."""
     minute, second = divmod(number // _TIED, 60)
@@ -71,7 +61,7 @@ def sequence(trial: Trial) -> None:
         *({"customer_id": None}, {"customer_id": USER, "user_id": None}, {"block_key": "presence"}),
     ]
     scopes = [first] * 3 + [replace(first, **twin) for twin in twins] + [replace(first, block_key=TIER_2)] * 3
-    for _ in _counted(trial, 70):
+    for _ in rounds(trial, 70, seconds=12):
         scope, reader = random.choice(scopes), random.choice(peers)
         model.check(reader, scope, "after writes to other scopes")
         for _ in range(random.choice([1, 1, 2])):
@@ -83,7 +73,7 @@ def _write_any(random: Random, model: Model, peer: Peer, scope: Scope) -> None:
     parent = (model.active(scope) or {}).get("version_id")
     pending, past = model.versions(scope, "proposed"), model.versions(scope, "active", "superseded")
     current = [version for version in pending if version["parent_version_id"] == parent]
-    choices = [(model.seed, "abc"), *[(model.propose, "abc")] * 3, (model.rollback, past)]
+    choices: list[tuple[Any, Any]] = [(model.seed, "abc"), *[(model.propose, "abc")] * 3, (model.rollback, past)]
     choices += [(model.consent, current), (model.reject, pending)] * 2
     call, arguments = random.choice([choice for choice in choices if choice[1]])
     call(peer, scope, random.choice(arguments))
@@ -152,7 +142,7 @@ def deep_queue(trial: Trial) -> None:
     """An old active version gets 1,030 proposals, many at one time. The oldest are then decided."""
     peer, model, scope = trial.adapter, Model(), Scope.new(trial, TIER_1)
     model.seed(peer, scope, "base", **_dated(trial, 0))
-    made = [model.propose(peer, scope, f"v{number}", **_dated(trial, number)) for number in _counted(trial, 1_030)]
+    made = [model.propose(peer, scope, f"v{number}", **_dated(trial, number)) for number in rounds(trial, 1_030)]
     model.check(peer, scope, f"under {len(made):,} proposals")
     model.propose(peer, scope, "base")
     model.seed(peer, scope, "again")
@@ -175,7 +165,7 @@ def deep_history(trial: Trial) -> None:
     model.reject(peer, beside, model.propose(peer, beside, "refused", **_dated(trial, 0)))
     first = model.seed(peer, scope, "base", **_dated(trial, 0))
     others = []
-    for number in _counted(trial, 260):
+    for number in rounds(trial, 260):
         model.propose(peer, scope, f"{number % 50} {DENSE * 9}", **_dated(trial, number))
         if number % 4 == 0:
             others.append(replace(beside, customer_id=f"{CUSTOMER[:-8]}1{number:07}"))
@@ -213,7 +203,7 @@ def after_refusals(trial: Trial) -> None:
         "consents by nobody": _with(scope.consent(stale), consenter_user_id=None),
     }
     for kind, call in refusals.items():
-        for _ in _counted(trial, 35):
+        for _ in rounds(trial, 35, seconds=2):
             with suppress(Failure):  # How it is answered is judged by other cases.
                 one.poll(*call)
         for writer, reader in ((other, one), (one, other)):

@@ -1,10 +1,9 @@
 """Large stores and large values, in which every item counts."""
 
 import time
-from collections.abc import Iterator, Sequence
 
-from entitykit.cases.growth import growing
 from entitykit.cases.model import procedure
+from entitykit.cases.pacing import in_time
 from entitykit.cases.trial import Call, Peer, Trial, expect
 from entitykit.cases.variations import DENSE
 from entitykit.profiles.run_store import records
@@ -37,15 +36,6 @@ _LOOKUPS: list[Call] = [
 ]
 
 
-def _in_time(trial: Trial, items: Sequence[Json]) -> Iterator[Sequence[Json]]:
-    """Batches, for as long as the case can spare."""
-    deadline = time.monotonic() + (25 if trial.thorough else 12)
-    for batch in records.batches(items):
-        yield batch
-        if time.monotonic() > deadline:
-            return
-
-
 def _member(number: int) -> Json:
     """The first are years old and finished. Ids, deadlines and occurrences each have an order of their own."""
     tick = -20 * _YEAR + number // _TIED
@@ -69,7 +59,7 @@ def _member(number: int) -> Json:
 def crowd(trial: Trial) -> None:
     """1,100 old runs, or 10,500 with `--thorough`, are saved and listed. Some are then finished or deleted."""
     store, model = opened(trial), Model()
-    for batch in _in_time(trial, [_member(number) for number in range(10_500 if trial.thorough else 1_100)]):
+    for batch in in_time(records.batches([_member(number) for number in range(10_500 if trial.thorough else 1_100)])):
         for tick in sorted({each["updated_at"] for each in batch}):
             is_later = tick != next(reversed(model.runs.values()), {}).get("updated_at")
             time.sleep(records.PAUSE * is_later)
@@ -106,13 +96,19 @@ def churn(trial: Trial) -> None:
     if "delete" in trial.capabilities:
         store.call("store.delete", {"run_id": model.runs.pop("gone")["run_id"]})
     steps = [run("busy", tick, vars={"step": tick}) for tick in range(10_500 if trial.thorough else 300)]
-    for batch in _in_time(trial, steps):
+    for batch in in_time(records.batches(steps)):
         store.call(*save(*batch))
         model.runs["busy"] = batch[-1]
         compare(store, model, [load("busy")], f"after {batch[-1]['vars']['step'] + 1:,} saves of one run")
     if "durable" in trial.capabilities:
         opened(trial)
     compare(store, model, [*map(load, ("kept", "gone", "busy")), index()], "after very many saves of one run")
+
+
+def _sizes(trial: Trial) -> list[int]:
+    """In bytes. A reply gets longer than usual; the pool sets that again for the next case."""
+    trial.adapter.connection.timeout *= 6
+    return [_MIB // 8, _MIB * 5 // 4, *[17 * _MIB] * trial.thorough]
 
 
 def _bulky(size: int) -> Json:
@@ -135,7 +131,7 @@ def _bulky(size: int) -> Json:
 def large_run(trial: Trial) -> None:
     """A run grows to over 1 MiB, or 17 MiB with `--thorough`, and shrinks. What is indexed stands after its bulk."""
     store, via = opened(trial), {"via": "other"} if "durable" in trial.capabilities else {}
-    for size in growing(trial, _MIB * 5 // 4, 17 * _MIB):
+    for size in _sizes(trial):
         large = run("r", size, session_id="s", vars={"context": _bulky(size), **records.DISCUSSION})
         store.call(*save(large))
         expect(store.call("store.load", {"run_id": "r", **via}), large, f"a run of {size:,} bytes came back changed")
@@ -157,9 +153,9 @@ def large_run(trial: Trial) -> None:
     hint="Look for a line, a column or a tail of limited size, and for text that is decoded chunk by chunk.",
 )
 def large_record(trial: Trial) -> None:
-    """A small record is followed by one of over 1 MiB, or 17 MiB with `--thorough`, and by another small one."""
+    """A small record is followed by one of over 1 MiB, or 17 MiB with `--thorough`, and the shorter by one more."""
     ledger, model = opened(trial, "ledger"), LedgerModel(trial.capabilities)
-    for size in growing(trial, _MIB * 5 // 4, 17 * _MIB):
+    for size in _sizes(trial):
         run_id = f"r{len(model.records)}"
         large = step(1, run_id)
         large["result"] |= {"text": _bulky(size)["text"]}
@@ -183,7 +179,7 @@ def crowded_ledger(trial: Trial) -> None:
     steps = [step(0, "old", started_at=moment(-20 * _YEAR))]
     for number in range(10_500 if trial.thorough else 1_100):
         steps += [step(number, "long"), *[step(number, f"short-{number // 8}")] * (number % 8 == 0)]
-    for batch in _in_time(trial, steps):
+    for batch in in_time(records.batches(steps)):
         ledger.call(*records.append(*batch))
         model.add(*batch)
     when = f"in a ledger of {sum(map(len, model.records.values())):,} records"

@@ -32,9 +32,10 @@ def reused_run(trial: Trial) -> None:
         variables = {"_meta": note, "context": {"messages": [{"text": "hello"}] * messages}, "events_mailbox": [key]}
         return run(run_id, status="waiting", waiting=wait("event", wait_key=key), vars=variables)
 
-    store, reader, changes = opened(trial), _reader(trial, "store"), ({"messages": 2}, {"number": 2}, {"key": "b"})
+    store, reader = opened(trial), _reader(trial, "store")
+    changes: list[Json] = [{"messages": 2}, {"number": 2}, {"key": "b"}]
     for number, change in enumerate(changes * 2):
-        changed = form(name := f"r{number}", **change)  # type: ignore[arg-type]
+        changed = form(name := f"r{number}", **change)
         store.call("store.habit", {"name": "saved_in_place", "runs": [form(name), changed], "loaded": number > 2})
         expect(reader.call(*load(name)), changed, "a change that was made in place was not saved")
         (row,) = [row for row in store.call(*index()) if row["run_id"] == name] or [{}]

@@ -48,7 +48,8 @@ def starts_in_a_row(trial: Trial) -> None:
     earlier = _start(talk, "/earlier")
     answer = trial.ask("start_vars", _start(talk | {"earlier": [earlier]}, "/b"))
     expect(answer, _anchored("/a", "/b"), "a start got something of an earlier start's", "RS-MOUNTS")
-    for before in ({"rows": []}, {"rows": _chat(1)}, _discussion("/other"), {"rows": talk["rows"]}):
+    pasts: list[Json] = [{"rows": []}, {"rows": _chat(1)}, _discussion("/other"), {"rows": talk["rows"]}]
+    for before in pasts:
         for now in (talk, talk | {"kinds": {"s": ["discussion"]}}):
             kinds = {"kinds": {"s": sorted({row["session_kind"] for row in before["rows"]})}} if "kinds" in now else {}
             answer = trial.ask("start_vars", _start(now | {"earlier": [_start(before | kinds)]}))

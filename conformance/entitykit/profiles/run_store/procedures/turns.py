@@ -1,12 +1,12 @@
 """Ask, change, ask again: store objects and threads take turns, so that whatever they remember goes stale."""
 
 import time
-from collections.abc import Iterator
 from itertools import count
 from random import Random
 
 from entitykit.cases.matching import has, unordered
 from entitykit.cases.model import procedure
+from entitykit.cases.pacing import rounds
 from entitykit.cases.trial import Call, Peer, Trial, expect
 from entitykit.profiles.run_store.generators import IDS, any_query, any_run
 from entitykit.profiles.run_store.ledger_model import LedgerModel, step
@@ -28,16 +28,8 @@ from entitykit.profiles.run_store.records import (
 )
 
 _LANES = 12
+_SECONDS = 8
 _STALE = "Whatever you cache must be dropped by every write that bears on it, and keyed by all that it depends on."
-
-
-def _rounds(trial: Trial, usual: int) -> Iterator[int]:
-    """Ten times as many with `--thorough`, and fewer for a slow store."""
-    deadline = time.monotonic() + (10 if trial.thorough else 6)
-    for number in range(usual * (10 if trial.thorough else 1)):
-        yield number
-        if time.monotonic() > deadline:
-            return
 
 
 def _objects(trial: Trial, kind: str) -> list[tuple[Peer, dict[str, str]]]:
@@ -60,7 +52,7 @@ def asked_again(trial: Trial) -> None:
     """Runs are created, saved and deleted, often with the time that they had. The same queries follow each write."""
     random, store, model, placements = Random(4), opened(trial), Model(), Placements()
     queries: list[Call] = []
-    for number in _rounds(trial, 36):
+    for number in rounds(trial, 36, _SECONDS):
         if number % 12 == 0:
             queries = [any_query(random, set(trial.capabilities) - {"probe_control"}) for _ in range(10)]
             queries += offered([index(), ("store.next_wait_deadline", {})], trial.capabilities)
@@ -95,7 +87,7 @@ def _around(changed: Json) -> list[Call]:
 def objects_in_turn(trial: Trial) -> None:
     """Three objects write in turn: a run that keeps its size and times, and one run in place of another."""
     objects, model = _objects(trial, "store"), Model()
-    for number in _rounds(trial, 7):
+    for number in rounds(trial, 7, _SECONDS):
         writer, via = objects[number % 2 if number % 6 < 4 else 2]
         time.sleep(PAUSE)
         place: Json = {"session_id": "s", "parent_run_id": "p"}
@@ -105,7 +97,8 @@ def objects_in_turn(trial: Trial) -> None:
             if each["run_id"] == "same" or each["run_id"] not in model.runs:
                 writer.call("store.save", {"runs": [each], **via})
                 model.runs[each["run_id"]] = each
-        if "delete" in trial.capabilities and model.runs.pop(last := f"r{(number - 1) % 3}", None):
+        if "delete" in trial.capabilities and (last := f"r{(number - 1) % 3}") in model.runs:
+            del model.runs[last]
             writer.call("store.delete", {"run_id": last, **via})
         members = [name for name in model.runs if name != "same"]
         for reader, own in objects:
@@ -144,7 +137,7 @@ def ledgers_in_turn(trial: Trial) -> None:
     random, objects, model = Random(5), _objects(trial, "ledger"), LedgerModel(trial.capabilities)
     # A step starts and completes once: of two results for one key, each object may remember its own.
     steps = {run_id: (number for number in count(2) if number % 3 != 1) for run_id in ("r", "r1")}
-    for number in _rounds(trial, 15):
+    for number in rounds(trial, 15, _SECONDS):
         (writer, via), run_id, size = random.choice(objects), random.choice(list(steps)), 1
         if number % 5 == 4 and "ledger_delete" in trial.capabilities:
             size = len(model.records[run_id])
@@ -174,7 +167,7 @@ def ledgers_in_turn(trial: Trial) -> None:
 def race_everything(trial: Trial) -> None:
     """Twelve threads each save a run, and load it and their neighbour's. All must then be as they were last saved."""
     store = opened(trial)
-    for number in _rounds(trial, 3):
+    for number in rounds(trial, 3, _SECONDS):
         forms = [
             [run(f"r{lane}", number, session_id="s", current_node=f"{number}-{turn}") for turn in range(3)]
             for lane in range(_LANES)
@@ -201,7 +194,7 @@ def race_everything(trial: Trial) -> None:
 def race_ledgers(trial: Trial) -> None:
     """Twelve threads append records of 10 KiB and list them. Every answer must then fit the records."""
     ledger, model = opened(trial, "ledger"), LedgerModel(trial.capabilities)
-    for number in _rounds(trial, 2):
+    for number in rounds(trial, 2, _SECONDS):
         own = [step(lane, f"r{number}-{lane}", node_id="n" * 10_000) for lane in range(_LANES)]
         shared = {f"s{lane}": each | {"run_id": f"r{number}", "step_id": f"s{lane}"} for lane, each in enumerate(own)}
         listing = "ledger.list", {"run_id": f"r{number}"}

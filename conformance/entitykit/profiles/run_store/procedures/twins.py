@@ -126,7 +126,7 @@ def twin_times(trial: Trial) -> None:
     """Runs have times and deadlines from 1969 to 9999, with and without a fraction. Their ids sort otherwise."""
     store, model = opened(trial), Model()
     for number, time in sorted(enumerate(_TIMES), key=lambda pair: pair[0] * 5 % len(_TIMES)):
-        times = {"created_at": time, "updated_at": time, "waiting": wait("until", until=time)}
+        times: Json = {"created_at": time, "updated_at": time, "waiting": wait("until", until=time)}
         each = run(f"r{number * 7 % len(_TIMES):02}", status="waiting", **times)
         store.call(*save(each))
         model.runs[each["run_id"]] = each
