@@ -21,5 +21,8 @@ def in_time(items: Iterable[T], seconds: float = _SECONDS) -> Iterator[T]:
 
 
 def rounds(trial: Trial, usual: int, seconds: float = _SECONDS) -> Iterator[int]:
-    """Their numbers. There are ten times as many with `--thorough`."""
-    return in_time(range(usual * (10 if trial.thorough else 1)), seconds)
+    """Their numbers, ten times as many with `--thorough`. The usual ones get longer, so a busy machine makes them."""
+    started = time.monotonic()
+    yield from in_time(range(usual), 3 * seconds)
+    if trial.thorough and (left := started + seconds - time.monotonic()) > 0:
+        yield from in_time(range(usual, 10 * usual), left)

@@ -148,7 +148,7 @@ def after_refusals(trial: Trial) -> None:
     for kind, (obstacles, params) in kinds.items():
         method, plain = spawn(trial)
         launches = kind.startswith(("launches", "failed"))
-        for number in rounds(trial, 9 if launches else 35, seconds=2):
+        for number in rounds(trial, 9 if launches else 35, seconds=1.5):
             if launches or not number:
                 trial.home.write(network(BOOTS) | {KID: None} | obstacles)
             with suppress(Failure):  # How it is answered is judged by other cases.

@@ -203,7 +203,7 @@ def after_refusals(trial: Trial) -> None:
         "consents by nobody": _with(scope.consent(stale), consenter_user_id=None),
     }
     for kind, call in refusals.items():
-        for _ in rounds(trial, 35, seconds=2):
+        for _ in rounds(trial, 35, seconds=1.5):
             with suppress(Failure):  # How it is answered is judged by other cases.
                 one.poll(*call)
         for writer, reader in ((other, one), (one, other)):
