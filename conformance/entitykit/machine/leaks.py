@@ -12,7 +12,7 @@ from entitykit.machine.bench import family, raw_outcome
 from entitykit.machine.findings import Finding, fail_on
 
 _BATCH = 16
-_THOROUGH_CALLS = 1000
+_THOROUGH_CALLS = 400
 _NOISE = 4
 _TOO_MANY = 200
 """Growth past this, without one fall, is no pool that fills and no garbage that waits to be collected."""

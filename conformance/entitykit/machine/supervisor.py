@@ -38,7 +38,8 @@ class Watch:
         self._hold = orders.hold
         self._calls: list[FileCall] = []
         self._counts: Counter[str] = Counter()
-        self._failed: list[FileCall] = []
+        self._failures = 0
+        self._unopened: set[str] = set()
         self._created: set[str] = set()
         self._size_limit: tuple[int, tuple[int, int]] | None = None
         self._trouble = ""
@@ -91,22 +92,23 @@ class Watch:
                 call = call._replace(staged="short") if self._shorten(stopped, decoded) else call
             elif fault and (call.place == fault.place or self._fault_goes_on(decoded, call)):
                 call, error = call._replace(staged=errno.errorcode[fault.errno], synced=None), fault.errno
+                if call.place.kind in ("open", "create") and not decoded.opens_to_read():
+                    self._unopened.add(call.path)
         if error is None and _is_needless_sync(stopped, self._orders.directory):
             error = 0
         if self._listener.answer(stopped, error):
             self._calls.append(call)
             self._counts[call.place.kind] += 1
-            self._failed += [call] if call.staged else []
+            self._failures += bool(call.staged)
 
     def _fault_goes_on(self, decoded: Decoded, call: FileCall) -> bool:
         fault = self._orders.fault
-        if not fault or not 0 < len(self._failed) < _MAX_FAILURES:
+        if not fault or not 0 < self._failures < _MAX_FAILURES:
             return False
-        if fault.lasting:
-            return call.place.kind in ({"write"} if fault.short else FAILS[fault.errno])
         # SQLite takes a file that it can open only for reading for a read-only one, and rightly keeps it so.
-        first = self._failed[0]
-        return first.place.kind == "create" and call.path == first.path and decoded.opens_to_read()
+        if call.path in self._unopened and decoded.opens_to_read():
+            return True
+        return fault.lasting and call.place.kind in ({"write"} if fault.short else FAILS[fault.errno])
 
     def _shorten(self, stopped: Stopped, decoded: Decoded) -> bool:
         """A limit on the size of files makes the kernel itself cut the write short."""

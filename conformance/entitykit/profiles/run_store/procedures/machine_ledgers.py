@@ -164,5 +164,7 @@ def first_opens(trial: Trial) -> None:
 def leaking(trial: Trial) -> None:
     """Appends, to one run and to ever new ones, listings and misses."""
     runs = (f"r{number}" for number in count())
-    calls = [append(record("s")), _LIST, ("ledger.list", {"run_id": "nobody"})]
-    leaks.expect_nothing_left_open(trial, opened(trial, "ledger"), [*calls, lambda: append(record("s", next(runs)))])
+    ledger = opened(trial, "ledger")
+    ledger.call(*append(record("s")))
+    calls = [append(record("s", "long")), _LIST, ("ledger.list", {"run_id": "nobody"})]
+    leaks.expect_nothing_left_open(trial, ledger, [*calls, lambda: append(record("s", next(runs)))])
