@@ -1,12 +1,13 @@
 """Checks that each faulty sample is caught in every run, and that each sound one passes in every run.
 
-python -m conformance.detection.machine [SAMPLE...] [--faulty 20 --sound 50 --spinners 2]
-
-Root can run it as another user with `setpriv --reuid nobody --regid nogroup --clear-groups env HOME=$(mktemp -u) ...`.
+python -m conformance.detection.machine [SAMPLE...] [--faulty 20 --sound 50 --spinners 2 --minutes 30]
 """
 
 import argparse
+import math
+import os
 import tempfile
+import time
 from fnmatch import fnmatch
 from pathlib import Path
 
@@ -14,14 +15,13 @@ from ..false_alarms import busy_cores
 from .samples import Sample, command, samples
 
 
-def count_wrong_runs(sample: Sample, runs: int, start: list[str]) -> int:
-    wrong = 0
-    for _ in range(runs):
-        for case in (misjudged := sample.misjudged(start)):
-            print(f"  {case.id}: {case.status} {case.problem.summary if case.problem else case.reason}")
-        wrong += bool(misjudged)
-    print(f"{sample.name}: {'caught' if sample.faulty else 'passed'} in {runs - wrong} of {runs} runs", flush=True)
-    return wrong
+def is_judged_right(sample: Sample, build: Path) -> bool:
+    misjudged = sample.misjudged(command(sample.language, build))
+    for case in misjudged:
+        print(
+            f"{sample.name}: {case.id} {case.status}", case.problem.summary if case.problem else case.reason, flush=True
+        )
+    return not misjudged
 
 
 def main() -> None:
@@ -30,12 +30,20 @@ def main() -> None:
     parser.add_argument("--faulty", type=int, default=1, help="runs of each faulty sample")
     parser.add_argument("--sound", type=int, default=1, help="runs of each sound sample")
     parser.add_argument("--spinners", type=int, default=0, help="processes that keep the cores busy")
+    parser.add_argument("--minutes", type=float, default=math.inf, help="start no run after this long")
     options = parser.parse_args()
-    runs = {each: options.faulty if each.faulty else options.sound for each in samples()}
-    chosen = [each for each in runs if runs[each] and any(fnmatch(each.name, glob) for glob in options.globs)]
+    chosen = (each for each in samples() if any(fnmatch(each.name, glob) for glob in options.globs))
+    wanted = {each: options.faulty if each.faulty else options.sound for each in chosen}
+    results: dict[Sample, list[bool]] = {}
+    deadline = time.monotonic() + 60 * options.minutes
     with tempfile.TemporaryDirectory() as build, busy_cores(options.spinners):
-        wrong = sum(count_wrong_runs(each, runs[each], command(each.language, Path(build))) for each in chosen)
-    raise SystemExit(wrong > 0 or not chosen)
+        for turn in range(max(options.faulty, options.sound)):
+            for sample in (each for each in wanted if turn < wanted[each] and time.monotonic() < deadline):
+                results.setdefault(sample, []).append(is_judged_right(sample, Path(build)))
+    for sample, runs in results.items():
+        print(f"{sample.name}: {'caught' if sample.faulty else 'passed'} in {sum(runs)} of {len(runs)} runs")
+    print(f"Run as user {os.getuid()}.")
+    raise SystemExit(not results or not all(map(all, results.values())))
 
 
 if __name__ == "__main__":
