@@ -54,9 +54,12 @@ def runtime(command: tuple[str, ...]) -> str:
     return folder
 
 
-def avatar(parent: str, parent_name: str, command: list[str], arguments: dict) -> dict:
+def avatar(parent: str, parent_name: str, command: list[str], arguments: dict, environment: dict | None = None) -> dict:
     from lingtai.tools.avatar import AvatarManager  # Not before `HOME` is set.
 
+    for name, value in (environment or {}).items():
+        os.environ.pop(name, None)
+        os.environ.update({} if value is None else {name: value})
     with _WRITING:
         venv = runtime(tuple(command))
     # With no `_venv_path`, LingTai would download and install a runtime.
@@ -81,7 +84,7 @@ def load(profiles: list[str]) -> Offer:
     import lingtai.tools.avatar
     import lingtai.tools.registry  # noqa: F401
 
-    return Offer({"avatar": ["threads"]}, {"avatar": avatar})
+    return Offer({"avatar": ["environment", "threads"]}, {"avatar": avatar})
 
 
 if __name__ == "__main__":
