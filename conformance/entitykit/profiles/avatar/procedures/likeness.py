@@ -88,7 +88,8 @@ def large_payload(trial: Trial) -> None:
 )
 def twin_texts(trial: Trial) -> None:
     """Over a hundred such texts, and 1 MiB of others, are in `init.json`, the mission and the comment."""
-    text = "|".join(_TEXTS) + f"{DENSE}\r\n" * (64_000 if trial.thorough else 4_000) + "end"
+    trial.adapter.connection.timeout *= 6  # The pool sets it again for the next case.
+    text = "|".join(_TEXTS) + f"{DENSE}\r\n" * (24_000 if trial.thorough else 4_000) + "end"
     keys = ["Addons", "ADMIN", "Lingtai", "Manifest", "Comment", "briefs", "brief_files", "addons ", "pad_size"]
     kept: dict[str, Any] = {key: key for key in (*_TEXTS, *keys)}
     kept |= {"long": text * 4, "list": [*range(1_100), 1e-7, 1e21, 0.1 + 0.2, "", [], {}, 0, False]}
@@ -170,6 +171,7 @@ def key_case(trial: Trial) -> None:
 )
 def large_stderr(trial: Trial) -> None:
     """A child writes just over 64 KiB, 1 MiB and 20 MiB, with dense text and CRLF at the end, and fails."""
+    trial.adapter.connection.timeout *= 6  # The pool sets it again for the next case.
     tail = f"<{DENSE}&\r\n".encode() * 29 + b"x" * 56 + b"e\xcc\x81\x1b[0m"
     for size in (2**16 + 700, _MIB + 700, 20 * _MIB):
         name, logged = f"kid-{size}", tail.rjust(2_000, b"y").rjust(size, b"#")

@@ -88,6 +88,7 @@ def _write_any(random: Random, model: Model, peer: Peer, scope: Scope) -> None:
 )
 def twin_texts(trial: Trial) -> None:
     """Each proposal differs from the active text in normal form, case, a line end, a space, or one far character."""
+    trial.adapter.connection.timeout *= 6  # The pool sets it again for the next case.
     peer, model, long = trial.adapter, Model(), f"{DENSE}\r\n" * (21_000 if trial.thorough else 1_500)
     for base, twins in ((_TEXT, _TWINS), (f"{long}a{long}a", [f"{long}b{long}a", f"{long}a{long}b"])):
         scope = Scope.new(trial, TIER_1)

@@ -9,6 +9,7 @@ from entitykit.cases.model import procedure
 from entitykit.cases.trial import Call, Trial, expect
 from entitykit.profiles.run_store.ledger_model import step
 from entitykit.profiles.run_store.model import Model
+from entitykit.profiles.run_store.procedures import blame
 from entitykit.profiles.run_store.procedures.comparing import compare, offered
 from entitykit.profiles.run_store.records import (
     PAUSE,
@@ -154,7 +155,7 @@ def twin_whitespace(trial: Trial) -> None:
         expect(roots.get(each["run_id"]), root, f"`workspace_root` is wrong with U+{ord(pad):04X} at its ends")
     store.call(*save(run("controller", 100, vars={"_meta": {"automation": {}}})))
     for pad in pads:
-        found = store.call(*index(role=f"{pad}controller{pad}"))
+        found = blame.answer(store, index(role=f"{pad}controller{pad}"))
         message = f"a filter is wrong with U+{ord(pad):04X} at its ends"
         expect(found, plucked("run_id", ["controller"] * (pad in SPACES)), message, "RS-FILTER-SET")
 
