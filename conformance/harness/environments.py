@@ -38,6 +38,12 @@ def environment(*, packages=(), bare=(), python=None):
 KIT_DEPENDENCIES = ("-r", str(ROOT / "pyproject.toml"))
 
 
+def with_runtime():
+    """The interpreter of an environment in which AbstractRuntime can run automations."""
+    bare = ("abstractruntime==0.13.0", "abstractcore==2.30.0")
+    return environment(packages=(*KIT_DEPENDENCIES, "pydantic", "httpx"), bare=bare)
+
+
 def _interpreter(version):
     if version is None:
         return sys.executable

@@ -5,7 +5,7 @@ from pathlib import Path
 from entitykit.profiles.run_store.target import Stores
 
 from ..patches import Fault, Text, Variant
-from . import deep_faults
+from . import deep_faults, host_faults
 
 
 class OnStore:
@@ -53,6 +53,7 @@ _IN_PLACE = ("FileRunStore.save", "...", "self._path(run.run_id).write_text(json
 
 FAULTS = [
     *deep_faults.FAULTS,
+    *host_faults.FAULTS,
     # Saving
     Store(
         "a wait's details are dropped", "RS-ROUND-TRIP", ("to_json", "members_of(waiting)", '{**OLD, "details": None}')

@@ -3,7 +3,7 @@
 import pytest
 
 from entitykit.profiles.run_store.workflows import USES
-from harness.environments import KIT_DEPENDENCIES, environment
+from harness.environments import KIT_DEPENDENCIES, environment, with_runtime
 from harness.support import EXAMPLES, entitykit
 
 pytestmark = pytest.mark.upstream
@@ -44,18 +44,13 @@ def bare(release):
     return environment(packages=KIT_DEPENDENCIES, bare=(f"abstractruntime=={release}",))
 
 
-def whole():
-    packages = ("abstractruntime==0.13.0", "abstractcore==2.30.0")
-    return environment(packages=(*KIT_DEPENDENCIES, "pydantic", "httpx"), bare=packages)
-
-
 def check(python, cases, *arguments, cwd=EXAMPLE):
     launcher, env = [python, "-m", "entitykit"], {"PYTHONPATH": EXAMPLE}
     return entitykit("check-store", *arguments, "--case", f"run-store/{cases}", cwd=cwd, env=env, launcher=launcher)
 
 
 def test_the_reference_s_stores_pass_every_use():
-    run = check(whole(), "driven", *REFERENCE)
+    run = check(with_runtime(), "driven", *REFERENCE)
     assert run.code == 0 and len(run.ids("passed")) == len(USES), run.output
     assert f"Driven with AbstractRuntime 0.13.0, in {len(USES)} uses." in run.report["basis"]
 
@@ -81,7 +76,7 @@ def test_what_an_install_cannot_do_is_skipped(release):
 )
 def test_a_fault_breaks_just_its_uses(tmp_path, arguments, broken):
     (tmp_path / "faulty.py").write_text(FAULTY)
-    run = check(whole(), "driven", *arguments, cwd=tmp_path)
+    run = check(with_runtime(), "driven", *arguments, cwd=tmp_path)
     assert run.blamed() == {f"RS-DRIVEN-{name}" for name in broken.split()}, run.output
 
 
@@ -90,5 +85,5 @@ def test_the_stores_of_0_13_upgrade_the_data_of_0_5_1(tmp_path):
     (tmp_path / "older.py").write_text(OLDER.format(package=str(package)))
     new = ["stores:sqlite", "--ledger", "stores:sqlite_ledger"]
     old = ["--upgrade-from", "older:sqlite", "--ledger-upgrade-from", "older:sqlite_ledger"]
-    run = check(whole(), "upgrade", *new, *old, cwd=tmp_path)
+    run = check(with_runtime(), "upgrade", *new, *old, cwd=tmp_path)
     assert run.code == 0 and not run.ids("skipped"), run.output

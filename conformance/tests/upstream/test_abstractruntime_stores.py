@@ -2,7 +2,7 @@
 
 import pytest
 
-from harness.environments import KIT_DEPENDENCIES, environment
+from harness.environments import KIT_DEPENDENCIES, environment, with_runtime
 from harness.support import EXAMPLES, entitykit, note_finding
 
 pytestmark = pytest.mark.upstream
@@ -12,11 +12,6 @@ EXAMPLE = EXAMPLES / "abstractruntime-stores"
 
 def bare(release):
     return environment(packages=KIT_DEPENDENCIES, bare=(f"abstractruntime=={release}",))
-
-
-def with_core():
-    bare = ("abstractruntime==0.13.0", "abstractcore==2.30.0")
-    return environment(packages=(*KIT_DEPENDENCIES, "pydantic", "httpx"), bare=bare)
 
 
 def check(python, *arguments):
@@ -44,14 +39,14 @@ POWER = {"RS-POWER", "RS-LEDGER-POWER"}
 def test_what_the_stores_of_0_13_miss(arguments, missed, verdict, request):
     name = request.node.callspec.id
     baseline = ["--strict", "--baseline", f"baseline-{name}.json"] if name in ("sqlite", "json") else []
-    run = note_finding(f"AbstractRuntime 0.13.0, {name} store", check(with_core(), *arguments.split(), *baseline))
+    run = note_finding(f"AbstractRuntime 0.13.0, {name} store", check(with_runtime(), *arguments.split(), *baseline))
     assert run.code == (verdict == "unsafe" and not baseline), run.output
     assert run.blamed("failed", "warned", "expected_failure") == missed
     assert {each["status"] for each in run.report["verdicts"]} == {verdict}
 
 
 def test_the_in_memory_store_raises_when_listed_during_saves():
-    run = note_finding("AbstractRuntime 0.13.0, in-memory store", check(with_core(), "stores:memory", "--volatile"))
+    run = note_finding("AbstractRuntime 0.13.0, in-memory store", check(with_runtime(), "stores:memory", "--volatile"))
     assert run.code == 1 and run.ids("failed") == ["run-store/race-saves"]
     assert "dictionary changed size during iteration" in run.words
 
@@ -78,7 +73,7 @@ def test_the_reference_s_stores_work_with_the_models_of_0_5_1():
 
 def test_the_runtime_of_0_13_starts_a_discussion_as_a_chat():
     options = ["--profile", "run-store", "--strict", "--baseline", EXAMPLE / "baseline.json"]
-    run = entitykit("check", *options, "--", with_core(), EXAMPLE / "runtime_adapter.py")
+    run = entitykit("check", *options, "--", with_runtime(), EXAMPLE / "runtime_adapter.py")
     note_finding("AbstractRuntime 0.13.0, session attribution", run)
     assert run.code == 0, run.output
     assert run.blamed("expected_failure") == {"RS-NO-KIND", "RS-NO-MEMBERS", "RS-LACKS"}
