@@ -636,6 +636,7 @@ FAULTS = [
                 path.replace(path.with_suffix(".1"))
             """,
         ),
+        thorough=True,
     ),
     Fault(
         "a file is cached by its size and modification time",
@@ -668,7 +669,12 @@ FAULTS = [
         "AV-FRESH",
         ("launch", "[*command, child]", "command.append(child) or command"),
     ),
-    Fault("a folder is listed in one page", "AV-DEEP", ("copy_payload", "sorted(source.iterdir())", "OLD[:1024]")),
+    Fault(
+        "a folder is listed in one page",
+        "AV-DEEP",
+        ("copy_payload", "sorted(source.iterdir())", "OLD[:1024]"),
+        thorough=True,
+    ),
     Fault(
         "names are compared in one normal form",
         "AV-ACTIVE",

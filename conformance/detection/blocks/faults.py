@@ -720,7 +720,10 @@ FAULTS = [
         Text("Table.history", "ORDER BY serial DESC", "ORDER BY date_created DESC, serial DESC"),
     ),
     Fault(
-        "the queue ends at 1,000", "BL-PENDING", Text("Table.pending", "ORDER BY serial", "ORDER BY serial LIMIT 1000")
+        "the queue ends at 1,000",
+        "BL-PENDING",
+        Text("Table.pending", "ORDER BY serial", "ORDER BY serial LIMIT 1000"),
+        thorough=True,
     ),
     Fault(
         "a version is looked for among the latest",
@@ -730,6 +733,7 @@ FAULTS = [
             " AND version_id = ?",
             " AND version_id = ? AND serial > (SELECT max(serial) - 256 FROM identity_versions)",
         ),
+        thorough=True,
     ),
     Fault(
         "the queue is cached until this process writes",
@@ -754,7 +758,7 @@ FAULTS = [
     Fault(
         "refusals use up a pool of connections",
         "BL-SHARED",
-        Beside("VersionStore", "_POOL = threading.Semaphore(32)"),
+        Beside("VersionStore", "_POOL = threading.Semaphore(8)"),
         ("VersionStore.transaction", "...", "_POOL.acquire(); ...; _POOL.release()"),
         hangs=True,
     ),

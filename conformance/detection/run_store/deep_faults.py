@@ -59,6 +59,7 @@ FAULTS = [
             "frozenset(wait_keys)",
             'frozenset(unicodedata.normalize("NFC", key) for key in wait_keys)',
         ),
+        thorough=True,
     ),
     Fault(
         "deadlines are cut to milliseconds",
@@ -153,6 +154,7 @@ FAULTS = [
         "a page of records has a ceiling",
         "RS-CURSOR",
         ("SqliteLedgerStore.list_after", "(run_id, after, limit)", "(run_id, after, min(limit, 1000))"),
+        thorough=True,
     ),
     Fault(
         "a subscriber that raises silences the later ones",

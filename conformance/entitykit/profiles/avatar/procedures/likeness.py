@@ -53,16 +53,17 @@ def _tree(top: Path) -> dict[str, bytes]:
     "A large payload with odd names is copied whole",
     ["AV-DEEP"],
     added="1.2",
+    thorough=True,
     waits=True,
     hint="Copy every entry of every folder, to its last byte, whatever its name, size or content.",
 )
 def large_payload(trial: Trial) -> None:
-    """One folder has 1,030 files, or 5,100 with `--thorough`. Others have odd names, and one has 20 MiB."""
+    """One folder has 5,100 files. Others have odd names, and one has 20 MiB."""
     trial.home.write(network(BOOTS) | {f"{PARENT}/system/{name}": "kept" for name in ("brief.md.bak", "a/brief.md")})
     trial.adapter.connection.timeout *= 6  # It may sync each file. The pool sets this again for the next case.
     noise, knowledge = Random(1).randbytes(_MIB + 1), trial.home.path / PARENT / "knowledge"
     files = {name: name.encode() + b"\r\n" for name in _ODD_FILES}
-    files |= {f"many/{number}": b"%d" % (number % 500) for number in range(5_100 if trial.thorough else 1_030)}
+    files |= {f"many/{number}": b"%d" % (number % 500) for number in range(5_100)}
     files |= {f"sizes/{size}": noise[:size] for size in (0, 4_096, 65_535, 65_536, 65_537, _MIB, _MIB + 1)}
     files |= {"large": noise * 19 + bytes(_MIB), "text": b"\xef\xbb\xbf" + f"{DENSE}\r\n".encode() * 4_000}
     for name, content in files.items():

@@ -74,6 +74,7 @@ buried_deep = varied(
     of=("active", "ledger-append"),
     most=2,
     added="1.2",
+    thorough=True,
     waits=True,
     hint=_WINDOW,
 )

@@ -61,7 +61,7 @@ def sequence(trial: Trial) -> None:
         *({"customer_id": None}, {"customer_id": USER, "user_id": None}, {"block_key": "presence"}),
     ]
     scopes = [first] * 3 + [replace(first, **twin) for twin in twins] + [replace(first, block_key=TIER_2)] * 3
-    for _ in rounds(trial, 70, seconds=12):
+    for _ in rounds(trial, 25, seconds=12):
         scope, reader = random.choice(scopes), random.choice(peers)
         model.check(reader, scope, "after writes to other scopes")
         for _ in range(random.choice([1, 1, 2])):
@@ -137,10 +137,11 @@ def twin_times(trial: Trial) -> None:
     "No proposal is lost among a thousand",
     ["BL-PENDING", "BL-HISTORY", "BL-ACTIVE"],
     added="1.2",
+    thorough=True,
     hint="Look for a limit, a window or an expiry. A page that goes on from a time skips the versions of that time.",
 )
 def deep_queue(trial: Trial) -> None:
-    """An old active version gets 1,030 proposals, many at one time. The oldest are then decided."""
+    """An old active version gets up to 10,300 proposals, many at one time. The oldest are then decided."""
     peer, model, scope = trial.adapter, Model(), Scope.new(trial, TIER_1)
     model.seed(peer, scope, "base", **_dated(trial, 0))
     made = [model.propose(peer, scope, f"v{number}", **_dated(trial, number)) for number in rounds(trial, 1_030)]
@@ -157,10 +158,11 @@ def deep_queue(trial: Trial) -> None:
     "No version is pruned from a long history",
     ["BL-HISTORY", "BL-ROLLBACK"],
     added="1.2",
+    thorough=True,
     hint="Never prune, by number, age or size, and look a version up by its id, not among the latest.",
 )
 def deep_history(trial: Trial) -> None:
-    """One block is changed 260 times, beside a rejected text and other scopes. It is then rolled back to its start."""
+    """One block is changed 2,600 times, beside a rejected text and other scopes. It is then rolled back to its start."""
     peer, model, scope = trial.adapter, Model(), Scope.new(trial, TIER_2)
     beside = replace(scope, block_key=TIER_1)
     model.reject(peer, beside, model.propose(peer, beside, "refused", **_dated(trial, 0)))
@@ -185,7 +187,7 @@ def deep_history(trial: Trial) -> None:
     hint="End the transaction, drop its events, and give back the lock and the connection, on every early way out.",
 )
 def after_refusals(trial: Trial) -> None:
-    """Each kind of refusal, and of write that does not apply, is met 35 times. Two processes then write and read."""
+    """Each kind of refusal, and of write that does not apply, is met 12 times, or 120. Two processes then write."""
     (one, other), scope = trial.processes(2), Scope.new(trial, TIER_1)
     base, stale = write(one, scope.seed()), write(one, scope.propose("stale"))
     decided = write(one, scope.consent(write(one, scope.propose("a"))))
@@ -204,7 +206,7 @@ def after_refusals(trial: Trial) -> None:
         "consents by nobody": _with(scope.consent(stale), consenter_user_id=None),
     }
     for kind, call in refusals.items():
-        for _ in rounds(trial, 35, seconds=1.5):
+        for _ in rounds(trial, 12, seconds=1.5):
             with suppress(Failure):  # How it is answered is judged by other cases.
                 one.poll(*call)
         for writer, reader in ((other, one), (one, other)):

@@ -85,17 +85,18 @@ def crowd(trial: Trial) -> None:
     "A run that is saved very often leaves the others as they are",
     ["RS-REPLACE"],
     added="1.2",
+    thorough=True,
     needs=["runs"],
     hint="If you compact a log or a cache, keep each run's last save and each deletion.",
 )
 def churn(trial: Trial) -> None:
-    """One run is saved 300 times, or 10,500 with `--thorough`, beside a finished run and a deleted one."""
+    """One run is saved 10,500 times, beside a finished run and a deleted one."""
     store, model = opened(trial), Model()
     model.runs = {name: run(name, -1, status="completed", output={"text": DENSE}) for name in ("kept", "gone")}
     store.call(*save(*model.runs.values()))
     if "delete" in trial.capabilities:
         store.call("store.delete", {"run_id": model.runs.pop("gone")["run_id"]})
-    steps = [run("busy", tick, vars={"step": tick}) for tick in range(10_500 if trial.thorough else 300)]
+    steps = [run("busy", tick, vars={"step": tick}) for tick in range(10_500)]
     for batch in in_time(records.batches(steps)):
         store.call(*save(*batch))
         model.runs["busy"] = batch[-1]
@@ -149,11 +150,12 @@ def large_run(trial: Trial) -> None:
     "A large record is kept whole",
     ["RS-LEDGER"],
     added="1.2",
+    thorough=True,
     needs=["ledger"],
     hint="Look for a line, a column or a tail of limited size, and for text that is decoded chunk by chunk.",
 )
 def large_record(trial: Trial) -> None:
-    """A small record is followed by one of over 1 MiB, or 17 MiB with `--thorough`, and the shorter by one more."""
+    """A small record is followed by one of up to 17 MiB, and the shortest of those by one more."""
     ledger, model = opened(trial, "ledger"), LedgerModel(trial.capabilities)
     for size in _sizes(trial):
         run_id = f"r{len(model.records)}"
@@ -170,14 +172,15 @@ def large_record(trial: Trial) -> None:
     "Every record of a long ledger counts",
     ["RS-LEDGER", "RS-CURSOR", "RS-METRICS"],
     added="1.2",
+    thorough=True,
     needs=["ledger"],
     hint="Look for a window, a page or a pruning. Records share their times and step ids, so page by their numbers.",
 )
 def crowded_ledger(trial: Trial) -> None:
-    """One run gets 1,100 records, or 10,500 with `--thorough`, after an old run and between many short ones."""
+    """One run gets 10,500 records, after an old run and between many short ones."""
     ledger, model = opened(trial, "ledger"), LedgerModel(trial.capabilities)
     steps = [step(0, "old", started_at=moment(-20 * _YEAR))]
-    for number in range(10_500 if trial.thorough else 1_100):
+    for number in range(10_500):
         steps += [step(number, "long"), *[step(number, f"short-{number // 8}")] * (number % 8 == 0)]
     for batch in in_time(records.batches(steps)):
         ledger.call(*records.append(*batch))

@@ -45,6 +45,7 @@ def _objects(trial: Trial, kind: str) -> list[tuple[Peer, dict[str, str]]]:
     "The same questions follow every write",
     ["RS-CURRENT", "RS-KINDS", "RS-FILTER"],
     added="1.2",
+    thorough=True,
     needs=["runs"],
     hint=_STALE,
 )
@@ -189,6 +190,7 @@ def race_everything(trial: Trial) -> None:
     "Many threads append to their own runs and to one that they share",
     ["RS-LEDGER-THREADS"],
     added="1.2",
+    thorough=True,
     needs=["ledger", "threads"],
 )
 def race_ledgers(trial: Trial) -> None:

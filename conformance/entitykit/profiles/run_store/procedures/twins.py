@@ -60,6 +60,7 @@ def _model_of(only: Json) -> Model:
     "Ids that look alike are kept apart",
     ["RS-FILTER", "RS-WAITERS", "RS-COLUMNS"],
     added="1.2",
+    thorough=True,
     needs=["runs"],
     hint=_HINT,
 )
@@ -77,9 +78,8 @@ def twin_ids(trial: Trial) -> None:
         columns = has(dict.fromkeys(("workflow_id", "session_id", "actor_id"), text))
         expect(rows.get(each["run_id"]), columns, "a row does not have its run's ids", "RS-COLUMNS")
         queries: list[Call] = [index(session_id=text), index(workflow_id=text)]
-        rarer: list[Call] = [("store.list_runs", {"workflow_id": text})]
-        rarer += [("store.latest_occurrence_row", {"automation_id": text})] * ("," not in text)
-        queries += rarer if trial.thorough else rarer[len(model.runs) % 2 :][:1]
+        queries += [("store.list_runs", {"workflow_id": text})]
+        queries += [("store.latest_occurrence_row", {"automation_id": text})] * ("," not in text)
         model.runs[each["run_id"]] = each
         compare(store, _model_of(each), offered(queries, trial.capabilities), "among ids that look alike")
     queries = [
@@ -201,6 +201,7 @@ def twin_identities(trial: Trial) -> None:
     "Records that look alike are kept apart",
     ["RS-LEDGER", "RS-IDEMPOTENT"],
     added="1.2",
+    thorough=True,
     needs=["ledger"],
     hint=_HINT,
 )
