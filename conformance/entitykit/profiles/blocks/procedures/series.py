@@ -162,7 +162,7 @@ def deep_queue(trial: Trial) -> None:
     hint="Never prune, by number, age or size, and look a version up by its id, not among the latest.",
 )
 def deep_history(trial: Trial) -> None:
-    """One block is changed 2,600 times, beside a rejected text and other scopes. It is then rolled back to its start."""
+    """One block is changed 2,600 times, beside other scopes. It is then rolled back to its start."""
     peer, model, scope = trial.adapter, Model(), Scope.new(trial, TIER_2)
     beside = replace(scope, block_key=TIER_1)
     model.reject(peer, beside, model.propose(peer, beside, "refused", **_dated(trial, 0)))
@@ -187,7 +187,7 @@ def deep_history(trial: Trial) -> None:
     hint="End the transaction, drop its events, and give back the lock and the connection, on every early way out.",
 )
 def after_refusals(trial: Trial) -> None:
-    """Each kind of refusal, and of write that does not apply, is met 12 times, or 120. Two processes then write."""
+    """Each kind of refusal, and of write that does not apply, is met 12 or 120 times. Two processes then write."""
     (one, other), scope = trial.processes(2), Scope.new(trial, TIER_1)
     base, stale = write(one, scope.seed()), write(one, scope.propose("stale"))
     decided = write(one, scope.consent(write(one, scope.propose("a"))))
