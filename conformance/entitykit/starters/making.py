@@ -4,6 +4,7 @@ A language's folder holds plain files, which are copied, and templates. `rules` 
 and begins with the one that is named after the profile, if there is one. `profiles.json` holds each `Plan`.
 """
 
+import re
 import textwrap
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -18,6 +19,8 @@ from entitykit.contract.methods import Method, methods
 from entitykit.starters.languages import Language
 
 _FOLDER = Path(__file__).parent
+_CALLERS = ("threads", "careless")
+"""Capabilities that are only a way to call the methods. Each has a file, which the profiles share."""
 
 
 class Plan(msgspec.Struct, forbid_unknown_fields=True):
@@ -54,7 +57,7 @@ class Stub:
         """The lines of its comment."""
         notes = {
             self.method.name: self.method.summary,
-            "Params": self.method.params,
+            "Params": re.sub(r"careless\?: boolean(, )?", "", self.method.params),
             "Result": self.method.result,
             "Refusals": self.method.refusals,
             "Capability": self.capability,
@@ -113,16 +116,15 @@ def files(language: Language, chosen: list[Starter]) -> dict[Path, bytes]:
         keep_trailing_newline=True,
     )
     templates.filters["camel"] = _camel
-    has_threads = any("threads" in starter.capabilities for starter in chosen)
-    templates.globals.update(language=language, starters=chosen, has_threads=has_threads)
+    callers = [name for name in _CALLERS if any(name in starter.capabilities for starter in chosen)]
+    templates.globals.update(language=language, starters=chosen, callers=callers)
 
     rules = templates.get_template(f"rules{suffix}.jinja")
     texts = {name: templates.get_template(f"{name}.jinja").render() for name in ("README.md", language.adapter)}
     texts[language.test] = templates.get_template(f"{language.test}.jinja").render()
     texts |= {starter.module + suffix: rules.render(starter=starter) for starter in chosen}
     copied = [*language.common, *(f"{starter.module}_scaffold{suffix}" for starter in chosen if starter.has_scaffold)]
-    if has_threads:
-        copied.append(f"threads{suffix}")
+    copied += (name + suffix for name in callers)
     texts |= {name: (folder / name).read_text(encoding="utf-8") for name in copied}
     return {Path(name): text.encode() for name, text in texts.items()}
 

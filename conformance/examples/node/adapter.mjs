@@ -37,7 +37,7 @@ const identity = {
 await serve({
   hello: () => ({ protocol: 1, name: "node-example", profiles }),
   threads,
-  ...Object.fromEntries(Object.entries(identity).map(([name, method]) => [name, carelessly(method)])),
+  ...carelessly(identity),
   write_identity: withCheck(writeIdentity),
   record_default_identity: withCheck(recordDefaultIdentity),
   ...residency,

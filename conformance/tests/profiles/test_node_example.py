@@ -26,7 +26,7 @@ def test_the_fuzzer_agrees_with_it(tmp_path, profile):
 
 def test_its_protocol_terms_and_scaffolds_are_the_starters(tmp_path):
     assert entitykit("init", "node", tmp_path, *(f"--profile={profile}" for profile in PROFILES)).code == 0
-    for name in ("protocol", "threads", "json", "terms", "identity_write_scaffold", "residency_scaffold"):
+    for name in ("protocol", "threads", "careless", "json", "terms", "identity_write_scaffold", "residency_scaffold"):
         assert (NODE / f"{name}.mjs").read_text() == (tmp_path / f"{name}.mjs").read_text()
 
 

@@ -132,6 +132,12 @@ def test_the_backend_holds_counts_and_fails(call):
     assert "scripted failure" in call("residency.end_call", call="c", fail=True)
 
 
+def test_a_careless_caller_shows_shared_and_changed_objects(call):
+    assert call("share") == call("share", careless=True, list=[1, 1]) == {"n": 1}
+    assert call("share") != {"n": 1}
+    assert call("share", careless=True, list=[1, 2]) == {"code": "argument_changed"}
+
+
 def test_the_hook_logs_and_refuses(call, tmp_path):
     log = tmp_path / "log"
     assert call("check") is None

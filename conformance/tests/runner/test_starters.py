@@ -72,7 +72,7 @@ def test_a_plan_names_only_what_its_profile_has(starter):
 def test_only_what_the_profiles_need_is_written(tmp_path):
     assert entitykit("init", "node", tmp_path, *["--profile=residency", "--profile=track-record"] * 2).code == 0
     assert {path.name.removesuffix(".mjs") for path in tmp_path.iterdir()} == {
-        *("README.md", "adapter", "conformance.test", "json", "protocol", "terms"),
+        *("README.md", "adapter", "careless", "conformance.test", "json", "protocol", "terms"),
         *("residency", "residency_scaffold", "track_record"),
     }
 

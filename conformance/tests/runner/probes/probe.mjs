@@ -1,5 +1,6 @@
 // Serves a Node starter with the least rules that use its terms and scaffolds.
 import { withListener } from "./blocks_scaffold.mjs";
+import { carelessly } from "./careless.mjs";
 import { withCheck } from "./identity_write_scaffold.mjs";
 import { decode, isInteger, isString, stringify } from "./json.mjs";
 import { Refusal, serve } from "./protocol.mjs";
@@ -23,7 +24,10 @@ const driving = Object.entries(stage).map(([name, method]) => [
   method,
 ]);
 
+const shared = { n: 1 };
+
 await serve({
+  ...carelessly({ share: ({ list }) => (list?.reverse(), shared) }),
   ...Object.fromEntries(driving),
   threads,
   describe({ value }) {

@@ -11,6 +11,7 @@ import residency
 import run_store
 import terms
 import tool_failure_scaffold
+from careless import carelessly
 from protocol import Refusal, serve
 
 
@@ -61,7 +62,12 @@ def ask(_, store):
     return [store.load and store.load("r"), rows, store.session_kinds and store.session_kinds("s")]
 
 
-seen = []
+shared, seen = {"n": 1}, []
+
+
+def share(params):
+    params.get("list", []).reverse()
+    return shared
 
 
 def number_of(_, store):
@@ -72,6 +78,7 @@ def number_of(_, store):
 
 serve(
     adapter.METHODS
+    | carelessly({"share": share})
     | {
         "describe": describe,
         "recode": recode,

@@ -83,6 +83,13 @@ func init() {
 		}
 		return found, nil
 	})
+	shared := object{"n": 1}
+	methods["share"] = func(params object) (any, error) {
+		if list, given := params["list"].([]any); given {
+			list[0], list[1] = list[1], list[0]
+		}
+		return shared, nil
+	}
 	seen := map[*Store]int{}
 	methods["number_of"] = withStore(func(_ object, store *Store) (any, error) {
 		if _, known := seen[store]; !known {
