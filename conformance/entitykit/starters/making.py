@@ -29,6 +29,8 @@ class Plan(msgspec.Struct, forbid_unknown_fields=True):
     builds_on: tuple[str, ...] = ()
     claims: tuple[str, ...] = ()
     """The capabilities in the greeting at first."""
+    unclaimable: tuple[str, ...] = ()
+    """Those that no adapter of a user's can have."""
     written: tuple[str, ...] = ()
     """The methods whose rules are done."""
     scaffolded: tuple[str, ...] = ()
@@ -76,7 +78,8 @@ class Starter:
 
     @property
     def capabilities(self) -> dict[str, str]:
-        return spec.capabilities(self.profile)
+        every = spec.capabilities(self.profile)
+        return {name: without for name, without in every.items() if name not in self.plan.unclaimable}
 
     @property
     def has_scaffold(self) -> bool:

@@ -15,7 +15,7 @@ import { recordDefaultIdentity, writeIdentity } from "./writer.mjs";
 
 const profiles = {
   identity: ["sleep-stats", "prelude", "visit", "careless"],
-  "identity-write": ["threads"],
+  "identity-write": ["threads", "hook-errors"],
   residency: ["clock", "real-clock", "host"],
 };
 

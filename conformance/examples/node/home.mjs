@@ -12,15 +12,16 @@ const recordStats = (home) => fs.statSync(`${home}/identity.json`, { throwIfNoEn
 
 /**
  * Node has no `flock`, so flock(1) takes it on a descriptor that it inherits. The lock belongs to the open file: it
- * outlasts that program, and ends when this process closes the file or dies.
+ * outlasts that program, and ends when this process dies or closes the descriptor that is returned.
  */
-export async function withLock(home, action) {
+export async function takeLock(home) {
   const lock = openOrCreate(home, ".identity.lock", O_RDONLY, 0o666);
   try {
     await run("flock", ["--exclusive", "3"], lock);
-    return await action();
-  } finally {
+    return lock;
+  } catch (error) {
     fs.closeSync(lock);
+    throw error;
   }
 }
 

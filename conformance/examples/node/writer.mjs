@@ -1,8 +1,8 @@
 // Writing an identity: under the lock, first the biography's row and then the file.
-import { statSync } from "node:fs";
+import { closeSync, statSync } from "node:fs";
 import { identityRows } from "./biography.mjs";
 import { defaultIdentity } from "./default.mjs";
-import { appendRow, replaceRecord, withLock } from "./home.mjs";
+import { appendRow, replaceRecord, takeLock } from "./home.mjs";
 import { isString, stringify } from "./json.mjs";
 import { Refusal } from "./protocol.mjs";
 import { check, readIdentity, validRecord } from "./record.mjs";
@@ -18,9 +18,21 @@ export function recordDefaultIdentity({ home, entity_id, gateway_default_voice, 
 
 /** Calls `action` with the current record, under the lock. */
 async function inHome(home, action) {
-  try {
+  const lock = await onDisk(() => {
     if (!statSync(home, { throwIfNoEntry: false })?.isDirectory()) throw new Refusal("no_home");
-    return await withLock(home, () => action(readIdentity(home)));
+    return takeLock(home);
+  });
+  try {
+    return await action(readIdentity(home));
+  } finally {
+    closeSync(lock);
+  }
+}
+
+/** A system call that fails is a refusal. The hook runs outside this, so that its errors pass. */
+async function onDisk(action) {
+  try {
+    return await action();
   } catch (error) {
     if (!error.syscall) throw error;
     throw new Refusal(error.code === "ENOTDIR" ? "no_home" : "io_error", {}, error.message);
@@ -33,8 +45,8 @@ async function write(from, { home, avatar, voice, set_by, cause, provenance }, h
   const why = { cause: validNote(cause, "cause"), provenance: validNote(provenance, "provenance") };
   await hook?.(to);
   const row = stringify({ marker: "identity_changed", rev, from, to, written_by: set_by, at: to.set_at, ...why });
-  appendRow(home, row.replace(/[\x85\u2028\u2029]/g, escaped));
-  await replaceRecord(home, stringify(to));
+  await onDisk(() => appendRow(home, row.replace(/[\x85\u2028\u2029]/g, escaped)));
+  await onDisk(() => replaceRecord(home, stringify(to)));
   return to;
 }
 

@@ -142,8 +142,9 @@ def test_the_hook_logs_and_refuses(call, tmp_path):
     log = tmp_path / "log"
     assert call("check") is None
     assert call("check", check={"log": str(log), "gate": str(log)}) is None
-    assert call("check", check={"log": str(log), "refuse": True}) == {"code": "check_refused"}
-    assert list(map(json.loads, log.read_text().splitlines())) == [{"rev": 1}] * 2
+    for error in range(7):
+        assert call("check", check={"log": str(log), "refuse": True, "error": error}) == {"code": "check_refused"}
+    assert list(map(json.loads, log.read_text().splitlines())) == [{"rev": 1}] * 8
 
 
 def test_events_go_with_results_and_refusals(call):

@@ -2,12 +2,16 @@
 package main
 
 import (
+	"fmt"
 	"os"
+	"syscall"
 	"time"
 )
 
-// Check is to be called with the new record, unless it is nil. Let its error pass.
+// Check is to be called with the new record, unless it is nil. Return its error as it is.
 type Check func(record any) error
+
+var hookErrors = []error{os.ErrInvalid, syscall.EIO, os.ErrDeadlineExceeded, syscall.ENOENT, syscall.EINTR}
 
 func withCheck(rule func(object, Check) (any, error)) method {
 	return func(params object) (any, error) {
@@ -15,7 +19,9 @@ func withCheck(rule func(object, Check) (any, error)) method {
 		if !asked {
 			return rule(params, nil)
 		}
-		return rule(params, func(record any) error {
+		kind, _ := integer(script["error"])
+		objection := fmt.Errorf("the hook refuses: %w", hookErrors[int(kind)%len(hookErrors)])
+		result, err := rule(params, func(record any) error {
 			if err := appendLine(script["log"].(string), record); err != nil {
 				return err
 			}
@@ -25,9 +31,13 @@ func withCheck(rule func(object, Check) (any, error)) method {
 				}
 			}
 			if script["refuse"] == true {
-				return refuse("check_refused")
+				return objection
 			}
 			return nil
 		})
+		if err == objection {
+			return nil, refuse("check_refused")
+		}
+		return result, err
 	}
 }

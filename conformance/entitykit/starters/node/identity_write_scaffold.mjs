@@ -4,11 +4,23 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { stringify } from "./json.mjs";
 import { Refusal } from "./protocol.mjs";
 
-/** Gives the rule an async function to call with the new record, or undefined. Let what it throws pass. */
-export const withCheck = (rule) => (params) => rule(params, params.check && hook(params.check));
+const systemError = (code) => (text) => Object.assign(new Error(text), { code, syscall: "open" });
+const ERRORS = [Error, systemError("EIO"), systemError("ETIMEDOUT"), RangeError, systemError("ENOENT"), TypeError];
 
-const hook = ({ log, gate, refuse }) => async (record) => {
-  appendFileSync(log, `${stringify(record)}\n`);
-  while (gate && !existsSync(gate)) await sleep(5);
-  if (refuse) throw new Refusal("check_refused");
+/** Gives the rule an async function to call with the new record, or undefined. Let what it throws pass. */
+export const withCheck = (rule) => async (params) => {
+  const { log, gate, refuse, error = 0 } = params.check ?? {};
+  const objection = ERRORS[error % ERRORS.length]("the hook refuses");
+
+  async function check(record) {
+    appendFileSync(log, `${stringify(record)}\n`);
+    while (gate && !existsSync(gate)) await sleep(5);
+    if (refuse) throw objection;
+  }
+
+  try {
+    return await rule(params, params.check && check);
+  } catch (thrown) {
+    throw thrown === objection ? new Refusal("check_refused") : thrown;
+  }
 };

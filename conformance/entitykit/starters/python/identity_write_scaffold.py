@@ -6,19 +6,29 @@ from pathlib import Path
 
 from protocol import Refusal
 
+ERRORS = [RuntimeError, OSError, TimeoutError, ValueError, FileNotFoundError, KeyError]
+
 
 def with_check(rule):
     """Gives the rule a function to call with the new record, or None. Let what it raises pass."""
-    return lambda params: rule(params, _hook(**params["check"]) if "check" in params else None)
 
+    def method(params):
+        script = params.get("check", {})
+        objection = ERRORS[script.get("error", 0) % len(ERRORS)]("the hook refuses")
 
-def _hook(log, gate=None, refuse=False):
-    def check(record):
-        with Path(log).open("a") as file:
-            file.write(json.dumps(record) + "\n")
-        while gate and not Path(gate).exists():
-            time.sleep(0.005)
-        if refuse:
-            raise Refusal("check_refused")
+        def check(record):
+            with Path(script["log"]).open("a") as file:
+                file.write(json.dumps(record) + "\n")
+            while "gate" in script and not Path(script["gate"]).exists():
+                time.sleep(0.005)
+            if script.get("refuse"):
+                raise objection
 
-    return check
+        try:
+            return rule(params, check if script else None)
+        except Exception as error:
+            if error is objection:
+                raise Refusal("check_refused") from None
+            raise
+
+    return method
