@@ -1,5 +1,6 @@
-"""A caller that goes on using what it passed in and got back, as the `careless` capability describes it."""
+"""A caller that goes on using what it passed in and got back, so that code which kept a part gives itself away."""
 
+import json
 from copy import deepcopy
 from typing import Any
 
@@ -7,7 +8,7 @@ from entitykit.serve.server import Method, Refusal
 
 
 def carelessly(method: Method) -> Method:
-    """The method, with the optional param `careless`."""
+    """The method, with the optional param of the `careless` capability."""
 
     def call(*, careless: bool = False, **params: Any) -> Any:
         if not careless:
@@ -17,7 +18,7 @@ def carelessly(method: Method) -> Method:
         answer = deepcopy(result)
         # An argument that is answered, as the stamped `vars` is, was meant to be changed.
         changed = [name for name, value in params.items() if value != given[name] and value is not result]
-        _scribble([result, params])
+        scribble([result, params])
         if changed:
             raise Refusal("argument_changed", f"the call changed its argument `{changed[0]}`", field=changed[0])
         return answer
@@ -25,13 +26,26 @@ def carelessly(method: Method) -> Method:
     return call
 
 
-def _scribble(value: Any) -> None:
+def call_and_scribble(method: Method, /, **params: Any) -> Any:
+    """What the method answered, before its caller changed both the params and the answer."""
+    answer = method(**params)
+    kept = snapshot(answer)
+    scribble([params, answer])
+    return kept
+
+
+def snapshot(value: Any) -> Any:
+    return json.loads(json.dumps(value))
+
+
+def scribble(value: object) -> None:
+    """Spoil every list and object in `value`, as its owner is free to do."""
     if isinstance(value, dict | list):
         items = [*(value.values() if isinstance(value, dict) else value)]
         value.clear()
         for item in items:
-            _scribble(item)
+            scribble(item)
         if isinstance(value, dict):
-            value["scribbled"] = True
+            value["changed by its owner after the call"] = True
         elif not value:
-            value.append("scribbled")
+            value.append("changed by its owner after the call")

@@ -1,6 +1,6 @@
 """Plain cases run again under conditions in which their answers must not change. One variation multiplies them all."""
 
-from entitykit.cases.variations.ballast import DENSE, Buried, aligned, lengthening
+from entitykit.cases.variations.ballast import DENSE, Buried, aligned
 from entitykit.cases.variations.base import Variation, varied
 from entitykit.cases.variations.spelling import spelled
 from entitykit.cases.variations.staleness import Careless, Insistent, Repeated, SameHome, rewrite
@@ -16,7 +16,6 @@ __all__ = [
     "Twins",
     "Variation",
     "aligned",
-    "lengthening",
     "rewrite",
     "spelled",
     "varied",

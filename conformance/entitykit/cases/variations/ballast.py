@@ -1,9 +1,8 @@
 """A variation that shows windows, chunks and compaction: history that must not matter, in files of JSON lines."""
 
 import re
-import time
 from codecs import BOM_UTF8
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -19,23 +18,6 @@ DENSE = "星é😀" * 7
 _ASCII = bytes(range(128))
 _DELICATE = re.compile(rb"[\x80-\xbf]|(?<=\r)\n")
 """A byte before which a cut splits a character or a line end."""
-
-
-def lengthening(trial: Trial, usual: int, thorough: int) -> Iterator[int]:
-    """Numbers of lines, as `growth.growing` gives sizes, for work that takes time in proportion to them.
-
-    So a busy machine still gets the whole of a file, and only a slow implementation gets less.
-    """
-    connection = trial.adapter.connection
-    budget = connection.timeout * 4
-    connection.timeout = 2 * budget  # The pool sets it again for the next case.
-    affordable = usual
-    for wanted in (usual // 10, usual, *[thorough] * trial.thorough):
-        size, started = min(wanted, affordable), time.perf_counter()
-        yield size
-        affordable = int(size * budget / (time.perf_counter() - started))
-        if size < wanted or affordable <= size:
-            return
 
 
 def aligned(entries: Iterable[bytes], block: int, fill: bytes = b" ") -> bytes:

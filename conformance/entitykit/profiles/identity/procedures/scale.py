@@ -1,8 +1,9 @@
 """Biographies past any window, page or chunk."""
 
 from entitykit.cases.model import procedure
+from entitykit.cases.pacing import growing
 from entitykit.cases.trial import Trial
-from entitykit.cases.variations import DENSE, Buried, lengthening, varied
+from entitykit.cases.variations import DENSE, Buried, varied
 from entitykit.profiles.identity.home import BIOGRAPHY
 from entitykit.profiles.identity.life import Life
 
@@ -22,7 +23,7 @@ buried = varied(
 @procedure("identity/long-life", "A long biography is read from end to end", ["ID-SCALE"], added="1.2")
 def long_life(trial: Trial) -> None:
     """Rows that belong together stand at its two ends, revs are out of order, and one line has megabytes."""
-    for size in lengthening(trial, 10_500, 110_000):
+    for size in growing(trial, 10_500, 110_000):
         life = Life(trial.home.path)
         life.add(life.any_record(1), cause=DENSE * size * 3)
         life.live([2, 3, 10**9])

@@ -8,8 +8,9 @@ from functools import partial
 
 from entitykit.cases.matching import between, has
 from entitykit.cases.model import procedure
+from entitykit.cases.pacing import growing
 from entitykit.cases.trial import Call, Failure, Trial, expect, result_of, together
-from entitykit.cases.variations import DENSE, Buried, lengthening, varied
+from entitykit.cases.variations import DENSE, Buried, varied
 from entitykit.profiles.identity.home import BIOGRAPHY, LOCK, RECORD, files_at, try_lock
 from entitykit.profiles.identity.life import Life
 from entitykit.profiles.identity_write.procedures.history import default_pass, expect_turns, write
@@ -43,7 +44,7 @@ def long_life(trial: Trial) -> None:
     trial.home.write(dict.fromkeys(_OTHER_FILES, "kept"))
     for name in _OTHER_FILES:
         os.utime(trial.home.path / name, _LONG_AGO)
-    for size in lengthening(trial, 10_500, 110_000):
+    for size in growing(trial, 10_500, 110_000):
         life = Life(trial.home.path)
         life.add(life.any_record(10**9), lands=False, cause=DENSE * size * 3)
         life.live(range(1, size // 8))

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from entitykit.profiles.residency.binding.backend import ScriptedFailure, Stage
-from entitykit.serve.scribbling import call_and_scribble
+from entitykit.serve.careless import call_and_scribble
 from entitykit.serve.server import Offer, Refusal
 from entitykit_ref.residency import Host, IdleEngine, InvalidLocks, LoadFailed, Relay
 

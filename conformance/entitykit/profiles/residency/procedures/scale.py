@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
-from entitykit.cases.growth import growing
 from entitykit.cases.lookalikes import CASE_LOOKALIKES, LOOKALIKES, SPACES
 from entitykit.cases.matching import has
 from entitykit.cases.model import procedure
+from entitykit.cases.pacing import growing
 from entitykit.cases.trial import Trial, expect
 from entitykit.profiles.residency.procedures.driver import (
     LIST,
@@ -83,7 +83,7 @@ _EACH_COUNTS = ["RES-KEY", "RES-SET-EXACT", "RES-SET-ANSWER", "RES-LIST", "RES-I
 @procedure("residency/thousand-models", "Among a thousand models, each one counts", _EACH_COUNTS, added="1.2")
 def thousand_models(trial: Trial) -> None:
     """1,100 models, or 11,000 with `--thorough`, are locked, listed, half unlocked, swept and replayed."""
-    for size in growing(trial, 1100, 11_000):
+    for size in growing(trial, 1100, 11_000, power=2):
         _expect_each_to_count(trial, [f"org/{number}" for number in range(size)])
 
 

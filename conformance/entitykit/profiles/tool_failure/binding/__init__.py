@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from entitykit.profiles.tool_failure.binding.tools import scripted_tools
-from entitykit.serve.scribbling import scribble, snapshot
+from entitykit.serve.careless import scribble, snapshot
 from entitykit.serve.server import Method, Offer
 from entitykit_ref import tool_failure
 from entitykit_ref.tool_failure import AgentTurn, MappingToolExecutor

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterator
 from itertools import product
 
-from entitykit.cases.growth import growing
 from entitykit.cases.lookalikes import CASE_LOOKALIKES, LOOKALIKES, SPACES
 from entitykit.cases.model import Case, procedure
+from entitykit.cases.pacing import growing
 from entitykit.cases.trial import Trial
 from entitykit.profiles.tool_failure.procedures.routes import ROUTES, Item, Route
 
@@ -33,7 +33,7 @@ def again(trial: Trial, forms: int) -> Iterator[list[Item]]:
 
 def many(trial: Trial, forms: int) -> Iterator[list[Item]]:
     """One batch holds 1,100 items, or 11,000 with `--thorough`, and each one is checked."""
-    for size in growing(trial, 1100, 11_000):
+    for size in growing(trial, 1100, 11_000, power=2):
         yield [Item(number % forms, str(number), f"text {number}") for number in range(size)]
 
 
@@ -82,7 +82,7 @@ CASES = [_case(samples, route) for samples, route in product(_TITLES, ROUTES)]
 )
 def huge(trial: Trial) -> None:
     """A text of 17 million characters is returned by a tool, and shown to the model."""
-    for lines in growing(trial, 17_000, 170_000):
+    for lines in growing(trial, 17_000, 170_000, power=2):
         item = Item(0, "huge", "".join(f"{number:0100}" for number in range(lines)))
         for route in ROUTES:
             if route.name in ("rows", "observations"):

@@ -4,11 +4,10 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from entitykit.cases.growth import growing
 from entitykit.cases.matching import has
 from entitykit.cases.model import procedure
+from entitykit.cases.pacing import growing
 from entitykit.cases.trial import Trial, expect, result_of
-from entitykit.cases.variations import lengthening
 from entitykit.profiles.identity.home import ODD_FOLDER
 from entitykit.profiles.track_record.model import Model
 from entitykit.profiles.track_record.records import Document
@@ -86,7 +85,7 @@ def twins(trial: Trial) -> None:
 @procedure("track-record/large-store", "Every run of a large and varied store counts", ["TR-EVERY-RUN"], added="1.2")
 def large_store(trial: Trial) -> None:
     """Times tie, kinds and people are many, and what belongs together is far apart."""
-    for size in growing(trial, 1_200, 22_000):
+    for size in growing(trial, 1_200, 22_000, power=2):
         world = World(size, 0)
         world.save(trial.home.path, {})
         _check(trial, world, trial.home.path, f"for {size:,} runs", _ANSWERS[: 2 + trial.thorough])
@@ -96,7 +95,7 @@ def large_store(trial: Trial) -> None:
 @procedure("track-record/large-files", "Every line of a large inbox and archive counts", ["TR-EVERY-LINE"], added="1.2")
 def large_files(trial: Trial) -> None:
     """A task's events are far apart, and each chunk's edge falls inside a character or a CRLF."""
-    for size in lengthening(trial, 10_500, 105_000):
+    for size in growing(trial, 10_500, 105_000):
         world, when = World(5, size), f"for {size:,} events and {size // 2:,} verdicts"
         world.save(trial.home.path, {}, block=2048 if size < 20_000 else 512)
         _check(trial, world, trial.home.path, when, _ANSWERS[: 2 if trial.thorough or size < 2000 else 1])
