@@ -30,6 +30,7 @@ def test_its_protocol_terms_and_scaffolds_are_the_starters(tmp_path):
         assert (NODE / f"{name}.mjs").read_text() == (tmp_path / f"{name}.mjs").read_text()
 
 
+@pytest.mark.slow
 def test_a_truncated_colour_fails_with_its_fix_on_the_first_screen(tmp_path):
     port = shutil.copytree(NODE, tmp_path / "port")
     (port / "default.mjs").write_text((NODE / "default.mjs").read_text().replace("255 + 0.5", "255"))

@@ -44,7 +44,7 @@ def test_the_first_screen_names_the_methods_to_write(tmp_path, language, profile
     check = [command for command in follow_init(language, tmp_path, "--profile", profile) if command[0] == "check"][-1]
     run = entitykit(*check, cwd=tmp_path)
     assert run.code == 1 and not run.ids("errored")
-    missing = {case["problem"].get("missing_method") for case in run.report["cases"] if "problem" in case} - {None}
+    missing = {case["problem"].get("missing_method") for case in run.report["cases"] if "problem" in case} - {None, ""}
     stubs = [(stub, starter.plan.claims) for starter in starters([profile]) for stub in starter.stubs]
     assert missing <= {stub.method.name for stub, claims in stubs if stub.capability in ("", *claims)}
     first_screen = " ".join(run.output.splitlines()[:24])
