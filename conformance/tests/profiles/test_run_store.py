@@ -154,7 +154,11 @@ def test_a_volatile_store_is_never_reopened(check):
             return open_run_store(tempfile.mkdtemp(dir=directory))
     """
     cases = ["reopen/plain", "round-trip/plain"]
-    assert check(source, "--volatile", cases=cases).code == 0
+    volatile = check(source, "--volatile", cases=cases)
+    assert (volatile.ids("passed"), volatile.ids("skipped")) == (
+        ["run-store/round-trip/plain"],
+        ["run-store/reopen/plain"],
+    )
     run = check(source, cases=cases)
     assert run.blamed() == {"RS-DURABLE"} and "--volatile" in run.words
 

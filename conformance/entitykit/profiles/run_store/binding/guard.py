@@ -1,5 +1,6 @@
 """Makes sure that a new directory gives an empty store, since the cases write thousands of runs into it."""
 
+import gc
 import signal
 import sys
 import uuid
@@ -45,7 +46,7 @@ class Guard:
         directory = _Watched(self._one)
         _Watched.used = False
         self._store = self._open(directory)
-        cleanups.callback(release, self._store)
+        cleanups.callback(lambda: release(vars(self).pop("_store")))
         kept = weakref.ref(directory)
         del directory
         if self.lists_anything(self._store):
@@ -77,6 +78,7 @@ class Guard:
             _quietly(lambda: self.read(other))
         finally:
             sys.setprofile(None)
+        release(other)
         return other is self._store or not called <= {*_IN_MEMORY, "_signal"}
 
     def _open(self, directory: Path) -> Any:
@@ -109,6 +111,7 @@ def require_empty_stores(guards: Sequence[Guard]) -> None:
             guard.look(cleanups)
         for guard in guards:
             guard.try_a_write()
+    gc.collect()  # A store without `close` lets go of its connections only now.
 
 
 class _Watched(PosixPath):
