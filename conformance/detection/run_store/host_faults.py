@@ -52,7 +52,9 @@ FAULTS = [
         ("open_ledger", '_lines(directory / "old.jsonl")', 'sorted(OLD, key=lambda record: record["step_id"])'),
     ),
     Driven(
-        "a tick's live objects are pickled", "RS-DRIVEN-RUNS", ("SqliteRunStore.save", "...", "pickle.dumps(run); ...")
+        "a tick is never told of a pause",
+        "RS-DRIVEN-RUNS",
+        ("SqliteRunStore.probe_control", "...", 'return "running", False'),
     ),
     Driven("a history of mappings", "RS-DRIVEN-CHATS", _listing("list(map(types.MappingProxyType, OLD))")),
     Driven(

@@ -54,5 +54,5 @@ class Driver:
         except Surprise as surprise:
             return {"what": surprise.what, "expected": repr(surprise.expected), "got": repr(surprise.got)}
         except Exception as error:
-            return {"what": "the runtime's call", "expected": "no error", "got": describe(error)}
+            return {"raised": describe(error)}
         return None

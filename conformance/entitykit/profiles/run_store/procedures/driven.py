@@ -23,6 +23,8 @@ def _case(use: Use) -> Case:
                 raise Inconclusive(
                     "the installed runtime cannot do this on its own store: it is older, or lacks a package"
                 )
+            case {"raised": error}:
+                raise Failure("under the real runtime, it ended in an error", cause=error)
             case {"what": what, "expected": expected, "got": got}:
                 raise Failure(f"under the real runtime, {what} went wrong", [Difference(what, expected, got)])
 

@@ -15,6 +15,8 @@ from entitykit.profiles.run_store.surveys import Survey
 
 _SIZE, _THOROUGH_SIZE = 2_600, 12_000
 _FIRST_KILL, _MOST_KILLS = 0.002, 14
+_UPGRADE_REPLIES = 30
+"""An upgrade may write thousands of rows in one call, so it has the time of so many replies."""
 
 
 @dataclass(frozen=True)
@@ -87,6 +89,7 @@ def _compare(trial: Trial, kind: _Kind, survey: Survey, items: list[Json], found
         trial.adapter.call(f"{kind.name}.open", {"home": str(directory)})
         return survey(surveys.Asker(trial.adapter, trial.capabilities), items)
 
+    trial.adapter.connection.timeout *= _UPGRADE_REPLIES
     wanted, got = surveyed(right), surveyed(found)
     if wrong := [name for name in wanted if got[name] != wanted[name]]:
         message = surveys.explained(got, wanted) or f"{wrong[0]} is not answered as for {like}"
