@@ -39,6 +39,7 @@ nav:
   - Home: README.md
   - Guides:
       - Porting a profile: docs/porting.md
+      - Each language's traps: docs/traps.md
       - Checking a run store: docs/stores.md
       - Auditing a run store: docs/audit.md
       - A PostgreSQL store: docs/postgres-tutorial.md

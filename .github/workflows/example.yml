@@ -17,7 +17,7 @@ jobs:
       - uses: ./.github/actions/check
         with:
           command: node conformance/examples/node/adapter.mjs
-          options: --strict --profile identity
+          options: --strict
       - uses: actions/upload-artifact@v4
         if: always()
         with:

@@ -14,7 +14,7 @@ from harness.support import EXAMPLES
 from harness.timing import best_seconds
 
 ENTITYKIT = Path(sys.executable).with_name("entitykit")
-NODE = ["--", "node", EXAMPLES / "node" / "adapter.mjs"]
+NODE = ["--profile", "identity", "--", "node", EXAMPLES / "node" / "adapter.mjs"]
 
 
 def run(*words, program=ENTITYKIT, **options):

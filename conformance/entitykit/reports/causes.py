@@ -15,6 +15,7 @@ from entitykit.text import plural
 VERBATIM = ("Sent", "Step", "Chapter", "Expected", "Actual", "Its stderr", "Files kept", "Saved", "Rerun")
 """The labels of facts that are data, which no format may refold."""
 
+_LISTED = 8
 _URGENCY: tuple[Status, ...] = ("errored", "failed", "warned")
 
 
@@ -52,7 +53,9 @@ class Cause:
     @property
     def facts(self) -> list[tuple[str, str]]:
         """The example's, with the fix first."""
-        others = [("Breaks too", ", ".join(self.other_requirements))] if self.other_requirements else []
+        names = self.other_requirements
+        listed = ", ".join(names[:_LISTED]) + (f" and {len(names) - _LISTED} more" if names[_LISTED:] else "")
+        others = [("Breaks too", listed)] if names else []
         lines = facts(self.example, self.requirement, self.slip)
         return sorted([*lines[:-1], *others, *lines[-1:]], key=lambda line: line[0] != "Fix")
 

@@ -46,7 +46,9 @@ def show(report: Report, console: Console) -> None:
     for profile, cases in report.by_profile().items():
         console.print(f"  {profile:<15} {tally_text(cases)}")
     _show_verdicts(report, console)
-    gaps = {"Missing": report.unmet, "Not checked": [*report.unchecked, *report.not_staged]}
+    # What was not staged qualifies a good verdict. Under a bad one it comes last, and the fixes first.
+    failing = any(case.counts_against for case in report.cases)
+    gaps = {"Missing": report.unmet, "Not checked": [*report.unchecked, *([] if failing else report.not_staged)]}
     show_facts(((label, sentence) for label, sentences in gaps.items() for sentence in sentences), console)
     if report.stale:
         _show_stale(report.stale, console)
@@ -58,7 +60,7 @@ def show(report: Report, console: Console) -> None:
         console.print(f"\n{plural(len(found) - CAUSES_DETAILED, 'more cause')}; --html FILE shows them all:")
         for cause in found[CAUSES_DETAILED:]:
             console.print(Text.assemble("  ", _headline(cause)))
-    _show_remarks(report, console)
+    _show_remarks(report, report.not_staged if failing else [], console)
     console.print(Text.assemble("\n", conclusion, f": {tally_text(report.cases)} in {report.seconds:.1f} s"))
     console.print(report.provenance, style="dim")
 
@@ -121,11 +123,12 @@ def _show_cause(number: int, cause: Cause, console: Console) -> None:
     show_facts([*cause.facts, *([("Also", also)] if also else [])], console)
 
 
-def _show_remarks(report: Report, console: Console) -> None:
+def _show_remarks(report: Report, not_staged: list[str], console: Console) -> None:
     skips = Counter(
         case.reason for case in report.cases if case.status == "skipped" and not (case.skipped_for and case.reached)
     )
     remarks = [("Skipped", f"{plural(count, 'case')}: {reason}") for reason, count in skips.items()]
+    remarks += [("Not checked", line) for line in not_staged]
     remarks += [("Note", note) for note in report.notes]
     remarks += [("Partial run", "; ".join(report.partial))] if report.partial else []
     if remarks:

@@ -139,7 +139,12 @@ class Driver:
         return [f"{row['provider']}/{row['model']}" for row in self.do(listing)["models"] if row.get("locked")]
 
     def await_held(self, operation: str) -> None:
-        self.await_true(lambda: operation in self.backend()["held"], f"the backend was never asked to {operation}")
+        def is_held() -> bool:
+            if not (held := operation in self.backend()["held"]) and self._tasks:
+                self.outcome(len(self._tasks) - 1)  # A task that has crashed is the cause, and ends the wait.
+            return held
+
+        self.await_true(is_held, f"the backend was never asked to {operation}")
 
     def await_gone(
         self, name: str, requirement: str = "RES-SWEEPER", meanwhile: Callable[[], object] = lambda: None
