@@ -25,7 +25,27 @@ def _remembering(owner):
     return f"{owner}.__init__", "self._db = db", "OLD; self._seen = {}"
 
 
+def _cut_first(method, candidates, order="updated_at DESC"):
+    """As a lookup that is never cleared: ten more candidates than asked for are read, and only then tested."""
+    page = f"SELECT run_id FROM runs WHERE {candidates} ORDER BY {order} LIMIT ?"
+    body = f"""
+page = {{run_id for (run_id,) in self._db.read({page!r}, [limit + 10])}}
+return [run for run in ... if run.run_id in page]
+"""
+    return f"SqliteRunStore.{method}", "return ...", body
+
+
 FAULTS = [
+    Fault(
+        "cancelled runs use up a page of due runs",
+        "RS-DUE",
+        _cut_first(
+            "list_due_wait_until", "wait_reason IN ('until', 'event')", "json_extract(index_row, '$.wait_until')"
+        ),
+    ),
+    Fault("runs that went on use up a page of runs", "RS-LIST-RUNS", _cut_first("list_runs", "TRUE")),
+    Fault("runs that went on use up a page of waiters", "RS-WAITERS", _cut_first("list_event_waiters", "TRUE")),
+    Fault("ended runs use up a page of mailboxes", "RS-MAILBOX", _cut_first("list_mailbox_runs", "mailboxes NOT NULL")),
     Fault("a page goes on from the last time", "RS-INDEX", *_paged("updated_at", "?")),
     Fault(
         "old finished runs are swept once there are many",

@@ -266,6 +266,11 @@ FAULTS = [
     ),
     Store("filters are joined with OR", "RS-FILTER", ("_matching", '" AND ".join', '" OR ".join')),
     Store("an empty filter selects everything", "RS-FILTER-SET", ("filter_values", "want is None", "not want")),
+    Store(
+        "a role selects only roots",
+        "RS-MEMBERS",
+        ("SqliteRunStore.list_run_index", "root_only or None", 'root_only or role == "discussion" or None'),
+    ),
     Store("commas do not separate", "RS-FILTER-SET", ("filter_values", 'want.split(",")', "[want]")),
     Store(
         "list items are split",
@@ -351,6 +356,11 @@ FAULTS = [
             '{row["session_kind"] for row in self.list_run_index(session_id=session_id)}',
         ),
         deterministic=False,
+    ),
+    Store(
+        "kinds go by a prefix",
+        "RS-NO-FALSE-DISCUSSION",
+        ("SqliteRunStore.session_kinds", '"session_id = ?"', '"instr(session_id, ?) = 1"'),
     ),
     Store(
         "kinds are cached",
@@ -444,6 +454,7 @@ FAULTS = [
         "RS-DELETE",
         Text("SqliteRunStore.delete", "run_id = ?", "? IN (run_id, parent_run_id)"),
     ),
+    Store("delete always answers true", "RS-DELETE-ANSWER", ("SqliteRunStore.delete", "... > 0", "... >= 0")),
     # The scheduler
     Store(
         "list_runs ignores the wait's reason",

@@ -18,9 +18,9 @@ class RunStore(Profile):
 
     def procedures(self) -> list[Case]:
         from entitykit.profiles.run_store import procedures
-        from entitykit.profiles.run_store.procedures import driven, upgrades
+        from entitykit.profiles.run_store.procedures import driven, leftovers, upgrades
 
-        return [*self.cases_in(procedures), *driven.CASES, *upgrades.CASES]
+        return [*self.cases_in(procedures), *leftovers.CASES, *driven.CASES, *upgrades.CASES]
 
     def basis(self, report: Report) -> list[str]:
         from entitykit.profiles.run_store import basis

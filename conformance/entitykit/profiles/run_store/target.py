@@ -54,7 +54,7 @@ class Stores:
         stores, runtime = self._checked(), importlib.util.find_spec("abstractruntime")
         known = {"upgrade": stores.upgrade_from, "ledger_upgrade": stores.ledger_upgrade_from, "runtime": runtime}
         most = [name for name in spec.capabilities("run-store") if known.get(name, True)]
-        return [Greeting(PROTOCOL_VERSION, "the store", {"run-store": has}) for has in (most, [])]
+        return [Greeting(PROTOCOL_VERSION, "the store", {"run-store": has}) for has in (most, ["store_only"])]
 
     @property
     def upgrades(self) -> bool:

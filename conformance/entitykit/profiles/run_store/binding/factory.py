@@ -30,7 +30,7 @@ def offer(stores: Stores) -> Offer:
                 [guard(name, factories[name], models, stores.volatile) for guard, name in guards if name]
             )
 
-    capabilities = ["threads", "python", *([] if stores.volatile else ["durable"])]
+    capabilities = ["store_only", "threads", "python", *([] if stores.volatile else ["durable"])]
     served: dict[str, RunStores | Ledgers] = {}
     if name := stores.factory:
         with RUNTIME.watching(), samples.sample(name, factories[name]) as store:

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from entitykit.cases.matching import has
@@ -56,6 +57,42 @@ def thousands(trial: Trial) -> None:
 
     A store that saves fast enough is filled on, to 5,100 or 10,100 runs.
     """
+    _raise_first(trial, "index", "listings")
+
+
+@procedure(
+    "run-store/thousands-indexed",
+    "The index and the lookups reach every run of thousands",
+    ["RS-NO-CAP"],
+    added="1.2",
+    needs=["runs"],
+)
+def thousands_indexed(trial: Trial) -> None:
+    """The part of `thousands` that is not the scheduler's, judged whatever becomes of the other."""
+    _raise_first(trial, "index")
+
+
+@procedure(
+    "run-store/thousands-waiting",
+    "The scheduler's queries reach every run of thousands",
+    ["RS-ALL-RUNS"],
+    added="1.2",
+    needs=["runs"],
+)
+def thousands_waiting(trial: Trial) -> None:
+    """The scheduler's part of `thousands`, judged whatever becomes of the other."""
+    _raise_first(trial, "listings")
+
+
+def _raise_first(trial: Trial, *parts: str) -> None:
+    failures = trial.shared(_failures_among_thousands)
+    for part in parts:
+        if part in failures:
+            raise failures[part]
+
+
+def _failures_among_thousands(trial: Trial) -> dict[str, Failure]:
+    """The store is filled once, for the three cases."""
     store = opened(trial)
     store.call(*records.save(*_OLDEST))
     questions = _questions_about_the_oldest(trial)
@@ -65,12 +102,21 @@ def thousands(trial: Trial) -> None:
     pace = (time.monotonic() - started) / _RUNS
     size = max((size for size in _MORE_RUNS if size * pace <= _FILL_SECONDS), default=_RUNS)
     _fill(store, _RUNS, size)
-    expect(len(store.call("store.list_run_index", {})), 100, "the default limit is not 100 rows", "RS-LIMIT")
-    ids = [row["run_id"] for row in store.call(*index(session_id="s"))]
-    expect(len(ids), size + 2, "the session's rows were not all listed")
-    expect(len(set(ids)), len(ids), "some rows were listed twice, in place of others")
-    expect(_answers(store, questions), before, f"an old run is no longer found under {size:,} newer ones")
-    _check_listings(trial)
+
+    def check_index() -> None:
+        expect(len(store.call("store.list_run_index", {})), 100, "the default limit is not 100 rows", "RS-LIMIT")
+        ids = [row["run_id"] for row in store.call(*index(session_id="s"))]
+        expect(len(ids), size + 2, "the session's rows were not all listed")
+        expect(len(set(ids)), len(ids), "some rows were listed twice, in place of others")
+        expect(_answers(store, questions), before, f"an old run is no longer found under {size:,} newer ones")
+
+    failures = {}
+    for part, check in (("index", check_index), ("listings", partial(_check_listings, trial))):
+        try:
+            check()
+        except Failure as failure:
+            failures[part] = failure
+    return failures
 
 
 def _fill(store: Peer, start: int, end: int) -> None:

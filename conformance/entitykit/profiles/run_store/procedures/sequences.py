@@ -81,10 +81,9 @@ def _writes(trial: Trial, random: Random, count: int) -> Iterator[Model]:
     for tick in range(1, count + 1):
         run = placements.in_place(any_run(random, tick))
         if random.random() < 0.15 and "delete" in trial.capabilities:
-            existed = model.runs.pop(run["run_id"], None) is not None
+            model.runs.pop(run["run_id"], None)
             placements.forget(run["run_id"])
-            deleted = trial.adapter.call("store.delete", {"run_id": run["run_id"]})
-            expect(deleted, existed, "`delete` gave the wrong answer", "RS-DELETE")
+            trial.adapter.call("store.delete", {"run_id": run["run_id"]})
         else:
             trial.adapter.call(*random.choice([save(run), ("store.update", {"run": run})]))
             model.runs[run["run_id"]] = run

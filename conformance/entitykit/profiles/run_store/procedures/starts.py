@@ -40,6 +40,7 @@ def _anchored(*mounts: str) -> Json:
     ["RS-ANCHOR", "RS-MOUNTS"],
     added="1.2",
     needs=_PYTHON,
+    unless=["store_only"],
     hint="Remember no session's kind or root. Build new lists: never add a caller's paths to those of the root.",
 )
 def starts_in_a_row(trial: Trial) -> None:
@@ -64,6 +65,7 @@ def starts_in_a_row(trial: Trial) -> None:
     ["RS-ANCHOR"],
     added="1.2",
     needs=_PYTHON,
+    unless=["store_only"],
     hint="Let the store's error pass, or refuse. A session that could not be read is neither new nor a chat.",
 )
 def starts_on_failing_store(trial: Trial) -> None:
@@ -81,6 +83,7 @@ def starts_on_failing_store(trial: Trial) -> None:
     ["RS-ROOT", "RS-MOUNTS"],
     added="1.2",
     needs=["attribution"],
+    unless=["store_only"],
     hint="Ask for 1,000,000 rows, load every member, and compare paths as plain text.",
 )
 def large_discussion(trial: Trial) -> None:

@@ -1,6 +1,7 @@
 """A small host application: the installed AbstractRuntime on a store and a ledger, with a few workflows."""
 
 import importlib
+import uuid
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,8 @@ def upstream(name: str) -> Any:
 class Host:
     def __init__(self, open_store: Opener, open_ledger: Opener, folder: Path) -> None:
         self.open_store, self.open_ledger, self.folder = open_store, open_ledger, folder
+        # Run ids derive from request ids, and the runtime remembers a cancelled run's id until its process ends.
+        self._requests = uuid.uuid4().hex
         self.workflows = upstream("WorkflowRegistry")()
         self.artifacts = upstream("InMemoryArtifactStore")()
         self.handlers: dict[Any, Callable[..., Any]] = {}
@@ -112,7 +115,7 @@ class Host:
         target = {"workflow_id": workflow_id, "bundle_ref": "b@1", "flow_id": "f", "input_data": {"prompt": "Report"}}
         trigger = {"source_id": "manual", "source_version": 1, "config": {}}
         request = {"title": request_id, "target": target, "trigger": trigger, **request}
-        request |= {"request_id": request_id, "workspace_root": self.workspace("automation")}
+        request |= {"request_id": f"{self._requests}-{request_id}", "workspace_root": self.workspace("automation")}
         automation_id: str = upstream("automations.create_automation")(self.runtime, request)[0]
         upstream("automations.drive_automation")(self.runtime, automation_id)
         return automation_id
