@@ -95,6 +95,39 @@ def test_a_store_whose_index_never_moves_a_run_is_safe(check):
     assert run.code == 0 and run.blamed("warned") == {"RS-MOVED"} and set(verdicts(run).values()) == {"safe"}
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("method", "broken", "sound"), [("list_runs", "waiting", "indexed"), ("list_run_index", "indexed", "waiting")]
+)
+def test_a_cap_on_one_listing_does_not_hide_the_others(check, method, broken, sound):
+    source = f"class Store(SqliteRunStore):\n def {method}(self, **given): return super().{method}(**given)[:100]"
+    run = check(source, cases=["thousands*"])
+    assert run.ids("failed") == ["run-store/thousands", f"run-store/thousands-{broken}"]
+    assert run.ids("passed") == [f"run-store/thousands-{sound}"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("method", "unsafe"),
+    [
+        ("delete(self, run_id): super().delete(run_id)", set()),
+        (
+            "session_kinds(self, session_id): return super().session_kinds(session_id) - {'discussion'}",
+            {"discussions", "offloading wrapper"},
+        ),
+        (
+            "list_run_index(self, role=None, **rest): return super().list_run_index(role=role and [str(role)], **rest)",
+            {"automations", "offloading wrapper"},
+        ),
+    ],
+    ids=["delete answers nothing", "no kind is a discussion", "one role at a time"],
+)
+def test_a_narrow_fault_lowers_only_its_own_verdicts(check, method, unsafe):
+    cases = ["*delete*", "kinds*", "no-false-discussion", "filter-set", "members", "sequence"]
+    run = check(f"class Store(SqliteRunStore):\n def {method}", cases=cases)
+    assert run.code == 1 and {name for name, status in verdicts(run).items() if status == "unsafe"} == unsafe
+
+
 OWN_CONFLICT = """
 {first}
 
@@ -128,6 +161,7 @@ def test_a_store_that_falls_back_on_its_own_class_is_not_blamed_without_the_runt
 def test_a_ledger_alone_gets_only_its_own_verdict(check):
     run = check("", "--ledger", "entitykit_ref.run_store:open_ledger", factory=None)
     assert run.code == 0 and verdicts(run) == {"ledger": "safe"}
+    assert "`attribution`" not in run.words and "`helpers`" not in run.words
 
 
 def test_a_wrapper_has_what_its_inner_store_has_but_must_have_session_kinds(check):

@@ -1,5 +1,7 @@
 """The real runtime on good stores, on faulty ones, and in installs that cannot do everything."""
 
+import subprocess
+
 import pytest
 
 from entitykit.profiles.run_store.workflows import USES
@@ -52,7 +54,18 @@ def check(python, cases, *arguments, cwd=EXAMPLE):
 def test_the_reference_s_stores_pass_every_use():
     run = check(with_runtime(), "driven", *REFERENCE)
     assert run.code == 0 and len(run.ids("passed")) == len(USES), run.output
-    assert f"Driven with AbstractRuntime 0.13.0, in {len(USES)} uses." in run.report["basis"]
+    assert f"Driven with AbstractRuntime 0.13.0, in {len(USES)} scenarios." in run.report["basis"]
+
+
+TWICE = """
+from entitykit.profiles.run_store.workflows import USES, _run
+for use in [*USES.values()] * 2:
+    _run(use, {})
+"""
+
+
+def test_a_scenario_leaves_nothing_in_its_process_that_spoils_another():
+    subprocess.run([with_runtime(), "-c", TWICE], check=True)
 
 
 @pytest.mark.parametrize("release", ["0.5.1", "0.13.0"])

@@ -12,7 +12,7 @@ def sentences(report: Report) -> Iterator[str]:
         return
     driven = _tried(report, "run-store/driven/")
     if driven:
-        yield f"Driven with {report.implementation.runs_on}, in {plural(driven, 'use')}."
+        yield f"Driven with {report.implementation.runs_on}, in {plural(driven, 'scenario')}."
     else:
         yield "No real runtime was driven" + (
             "." if "runtime" in has else "; check-store drives one that is installed."

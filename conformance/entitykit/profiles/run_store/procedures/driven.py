@@ -19,10 +19,8 @@ def _case(use: Use) -> Case:
         trial.adapter.poll("runtime.load", {})
         connection.timeout = usual * _REPLIES
         match trial.adapter.call("runtime.drive", {"use": use.name, "home": str(trial.home.path)}):
-            case {"skipped": _}:
-                raise Inconclusive(
-                    "the installed runtime cannot do this on its own store: it is older, or lacks a package"
-                )
+            case {"skipped": reason}:
+                raise Inconclusive(reason)
             case {"raised": error}:
                 raise Failure("under the real runtime, it ended in an error", cause=error)
             case {"what": what, "expected": expected, "got": got}:
