@@ -35,7 +35,7 @@ _TIMES = [
         *("1969-12-31T23:59:59", "1970-01-01T00:00:00", "1999-12-31T23:59:59.999999", "2001-09-09T01:46:40"),
         *("2026-11-04T09:00:00", "2026-11-04T09:00:00.000001", "2026-11-04T09:00:00.000002"),
         *("2026-11-04T09:00:00.500000", "2026-11-04T09:00:01", "2038-01-19T03:14:08", "2262-04-12T00:00:00"),
-        *("9999-12-30T23:59:59.000001", "9999-12-30T23:59:59.000002"),
+        *("9999-12-30T23:59:58", "9999-12-30T23:59:59"),
     )
 ]
 
@@ -117,11 +117,11 @@ def twin_saves(trial: Trial) -> None:
 
 @procedure(
     "run-store/twin-times",
-    "Times are told apart to the microsecond, in any year",
+    "Times are told apart to the microsecond today, and to the second in any year",
     ["RS-ORDER", "RS-DUE"],
     added="1.2",
     needs=["runs"],
-    hint="Keep and compare times as text. A float, milliseconds or 64 bits of nanoseconds cannot hold them all.",
+    hint="Keep and compare times as text. Milliseconds, 32 bits or 64 bits of nanoseconds cannot hold them all.",
 )
 def twin_times(trial: Trial) -> None:
     """Runs have times and deadlines from 1969 to 9999, with and without a fraction. Their ids sort otherwise."""

@@ -3,7 +3,6 @@
 import tempfile
 from pathlib import Path
 
-from entitykit.errors import describe
 from entitykit.profiles.run_store.workflows import automations, chats, ledgers, scheduling
 from entitykit.profiles.run_store.workflows.host import Host, Opener, upstream
 from entitykit.profiles.run_store.workflows.use import Use
@@ -28,7 +27,7 @@ def drive(use: Use, open_subject: Opener) -> None:
         try:
             _run(use, {})
         except Exception as error:
-            raise NotDriven(f"the installed runtime cannot do this on its own store either: {describe(error)}") from error
+            raise NotDriven(f"the installed runtime cannot do this on its own store either: {error!r}") from error
         raise
 
 
