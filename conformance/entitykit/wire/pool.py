@@ -7,6 +7,7 @@ import time
 from collections import deque
 from collections.abc import Hashable, Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import psutil
@@ -22,6 +23,7 @@ from entitykit.wire.workspace import Workspace
 _SHORTAGES = (errno.EAGAIN, errno.EMFILE, errno.ENFILE, errno.ENOMEM)
 _GRACE = 1.0
 _SLOW_START, _MAX_SPARES = 0.4, 16
+_MARGIN = 1.5  # On a busy machine the runner queues too, and spares would only make it busier.
 _FIRST_START = 5.0
 """Starting takes longer than answering, so a shorter reply timeout does not bind the greeting."""
 
@@ -71,7 +73,7 @@ class Pool:
             }
             started = time.monotonic()
             connection, self.greeting = self._start(max(self.timeout, _FIRST_START))
-            self._start_wait = time.monotonic() - started - _processor_seconds(connection.pid)
+            self._start_wait = time.monotonic() - started - _busy_seconds(connection.pid) * _MARGIN
             if self.target.visit:  # Not for one that was refused, whose data may be real.
                 unmarked = {name: value for name, value in self.environment.items() if name != self._mark}
                 self.visit = self.target.visit(unmarked, self.timeout)
@@ -199,11 +201,15 @@ class Pool:
         return marked
 
 
-def _processor_seconds(pid: int) -> float:
-    with suppress(psutil.Error):
-        process = psutil.Process(pid)
-        return float(sum(sum(each.cpu_times()[:4]) for each in (process, *process.children(recursive=True))))
-    return 0
+def _busy_seconds(pid: int) -> float:
+    """How long a process and its children have run, or on Linux queued for a processor."""
+    seconds = 0.0
+    with suppress(psutil.Error, OSError):
+        for each in (psutil.Process(pid), *psutil.Process(pid).children(recursive=True)):
+            seconds += sum(each.cpu_times()[:4])
+            with suppress(FileNotFoundError):
+                seconds += int(Path(f"/proc/{each.pid}/schedstat").read_text().split()[1]) / 1e9
+    return seconds
 
 
 def _kill(processes: list[psutil.Process]) -> None:

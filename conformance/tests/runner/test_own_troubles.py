@@ -108,7 +108,8 @@ def test_one_job_is_one_adapter_process_at_a_time(tmp_path):
     assert "--jobs 1 left out" in run.report["partial"][-1]
 
 
-def test_a_slow_adapter_is_started_ahead_and_no_spare_is_left(tmp_path):
+def test_a_slow_adapter_is_started_ahead_and_no_spare_is_left(tmp_path, monkeypatch):
+    monkeypatch.setattr("entitykit.wire.pool._busy_seconds", lambda pid: 0)  # Whatever the load.
     slow = ["sh", "-c", f'echo $$ >> {tmp_path}/pids; sleep 0.6; exec "$@"', "-", *target.reference().command]
     with Pool(target.command(slow), ["identity"]) as pool:
         pool.start_ahead(2)

@@ -6,6 +6,8 @@ from collections.abc import Callable, Sequence
 from entitykit.cases.matching import has, one_of
 from entitykit.cases.model import procedure
 from entitykit.cases.trial import Call, Inconclusive, Peer, Trial, expect, result_of
+from entitykit.machine import crashes
+from entitykit.profiles.run_store.procedures import machine, machine_ledgers
 from entitykit.profiles.run_store.records import Json, append, index, load, opened, plucked, record, run, save
 
 _KILLS = 10
@@ -45,7 +47,7 @@ def kill_creating(trial: Trial) -> None:
 
 def _kill_writers(trial: Trial, write: Callable[[int], tuple[Json, Call]]) -> None:
     writer, stored = trial.adapter, dict[str, Json]()
-    for turn in range(_KILLS):
+    for turn in range(crashes.random_kills(trial, _KILLS, machine.LaterUse, machine.FirstUse)):
         writes = [write(tick) for tick in range(turn * _QUEUE, (turn + 1) * _QUEUE)]
         done = _kill_during(writer, [call for _, call in writes], turn / _KILLS)
         answered = {each["run_id"]: each for each, _ in writes[:done]}
@@ -86,7 +88,8 @@ def _expect_index(store: Peer, stored: dict[str, Json]) -> None:
 def kill_ledger(trial: Trial) -> None:
     """Three writers in turn append to one run, and are killed. Each checks what the last one left."""
     writer, kept = opened(trial, "ledger"), list[str]()
-    for turn in range(_LEDGER_KILLS):
+    kills = crashes.random_kills(trial, _LEDGER_KILLS, machine_ledgers.LaterUse, machine_ledgers.FirstUse)
+    for turn in range(kills):
         steps = [f"s{turn}-{number}" for number in range(_QUEUE)]
         done = _kill_during(writer, [append(record(step)) for step in steps], turn / _LEDGER_KILLS)
         writer = opened(trial, "ledger", trial.process())
