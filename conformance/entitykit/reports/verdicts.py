@@ -54,7 +54,9 @@ def _verdict(name: str, evidence: Evidence, whole: bool) -> Verdict:
     if behind("errored") or not whole or not all(case.reached for _, case in evidence):
         return Verdict(name, "unknown", [requirement.id for requirement in behind("errored")])
     passed = behind("passed")
-    if lacking := [each.id for each in behind("skipped") if name + _REQUIRED in each.affects and each not in passed]:
+    # A case of several requirements may leave out a method that is absent, so only its first one is shown to be there.
+    shown = [each for each, case in own if case.status == "passed" and case.requirements[0] == each.id]
+    if lacking := [each.id for each in behind("skipped") if name + _REQUIRED in each.affects and each not in shown]:
         return Verdict(name, "unsupported", lacking)
     tried = passed + missed  # A case that breaks off over another requirement has not checked its own.
     if untried := {each.id: None for each, case in evidence if each.id not in case.evidence_for and each not in tried}:

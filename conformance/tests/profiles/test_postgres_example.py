@@ -32,6 +32,7 @@ def test_the_tutorial_ends_at_the_finished_store():
     assert source == (EXAMPLE / "postgres_store.py").read_text()
 
 
+@pytest.mark.slow
 def test_each_command_of_the_tutorial_prints_what_it_shows(tmp_path):
     store = tmp_path / "my_store.py"
     store.write_text((EXAMPLE / "first_draft.py").read_text())
@@ -59,6 +60,7 @@ def test_the_store_goes_on_after_its_connections_are_cut():
         assert store.load("r") == run
 
 
+@pytest.mark.slow
 def test_the_example_s_own_tests_run_under_xdist(monkeypatch):
     with scratch_database() as dsn:
         monkeypatch.setenv("STORE_DSN", dsn)

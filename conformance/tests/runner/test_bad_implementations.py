@@ -94,7 +94,7 @@ def test_an_error_with_a_null_id_is_shown_and_is_no_refusal():
 
 
 def test_refusing_everything_does_not_conform():
-    assert entitykit("check", "--profile", "identity", *misbehaving("always-refuses")).code == 1
+    assert entitykit("check", "--case", "identity/parse-*", *misbehaving("always-refuses")).code == 1
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,8 @@ from selenium.webdriver.support.wait import WebDriverWait
 
 from harness.support import entitykit, misbehaving, program
 
+pytestmark = pytest.mark.slow
+
 QUIET = ("disable-background-networking", "disable-component-update", "disable-sync", "disable-quic", "no-first-run")
 
 
@@ -87,7 +89,6 @@ def test_a_cause_leads_with_its_fix_and_the_page_says_what_ran(browser):
     assert re.search(r"build b7 · \d{4}-\d\d-\d\d ", shown(browser, "h1 + p")[0])
 
 
-@pytest.mark.slow
 def test_it_fits_a_phone_and_follows_dark_mode(browser):
     metrics = {"width": 360, "height": 700, "deviceScaleFactor": 1, "mobile": False}
     browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", metrics)

@@ -64,7 +64,7 @@ def test_junit_has_only_what_jenkins_allows(hostile):
 
 def test_a_failure_that_upstream_shares_says_so():
     run = entitykit("check", "--case", "identity-write/torn*", *misbehaving("always-refuses"))
-    assert "Upstream departs from this rule too: Appends straight after a torn last line." in run.words
+    assert "Upstream departs from this rule too: AbstractRuntime appends its row straight after" in run.words
     assert "See spec/deviations.md." in run.words
 
 
