@@ -62,6 +62,9 @@ class Subject:
         launcher = python_adapter("entitykit.machine.supervisor", str(trial.home.path), *pipes)
         try:
             self.peer = trial.process(launcher=launcher)
+        except AdapterTimeout:
+            reason = "the adapter did not start in time under supervision; raise --timeout"
+            raise Inconclusive(reason, lacks="time") from None
         except AdapterFault as fault:
             reason = fault.stderr.rpartition("\n")[2] or fault
             raise Unchecked(f"the adapter does not start under supervision on this system ({reason})") from None

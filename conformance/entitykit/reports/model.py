@@ -13,8 +13,8 @@ from entitykit.text import plural, shorten
 Status = Literal["passed", "failed", "errored", "warned", "expected_failure", "skipped"]
 STATUSES: tuple[Status, ...] = ("passed", "failed", "errored", "warned", "expected_failure", "skipped")
 NOT_RUN = "not run"
-STOP, PROCESSES, MACHINE = "stop", "processes", "machine"
-"""What a case can be skipped for: the run ended early, `--jobs 1`, or this machine."""
+STOP, PROCESSES, MACHINE, TIME = "stop", "processes", "machine", "time"
+"""What a case can be skipped for: the run ended early, `--jobs 1`, this machine, or a supervised start's timeout."""
 
 
 class Problem(Struct):
@@ -70,7 +70,7 @@ class CaseResult(Struct, omit_defaults=True):
     @property
     def reached(self) -> bool:
         """False when a whole run would have judged it, and this one did not."""
-        return self.skipped_for not in (STOP, PROCESSES)
+        return self.skipped_for not in (STOP, PROCESSES, TIME)
 
     @property
     def counts_against(self) -> bool:

@@ -9,7 +9,7 @@ import msgspec
 from entitykit.contract import SPEC_VERSION, spec
 from entitykit.errors import CannotRun
 from entitykit.profiles import PROFILES
-from entitykit.reports.model import CaseResult, Report
+from entitykit.reports.model import TIME, CaseResult, Report
 from entitykit.reports.verdicts import verdicts
 from entitykit.runner.baseline import Baseline
 from entitykit.runner.selection import Selection, selects, version_key
@@ -57,7 +57,7 @@ class Demands:
             if all(case.status == "skipped" for case in outlook.cases if selects(glob, case.id))
         ]
         if SUPERVISION in self.required:
-            if skipped := [case for case in outlook.cases if case.skipped_for == SUPERVISION]:
+            if skipped := [case for case in outlook.cases if case.skipped_for in (SUPERVISION, TIME)]:
                 found.append(f"{SUPERVISION} is required, and {plural(skipped, 'case')} could not have it")
             elif version_key(self.selection.spec_version) < (1, 2):
                 found.append(f"{SUPERVISION} is required, and spec {self.selection.spec_version} has no such case")

@@ -93,7 +93,10 @@ def test_a_reader_that_locks_the_store_to_open_it_is_not_raced_with_the_writer()
 
 
 def test_a_listener_that_is_not_awaited_is_not_blamed():
-    later = ("Lifecycle._change", "self.listener(event)", "threading.Timer(0.1, self.listener, [event]).start()")
+    """The binding keeps the call that is under way in a thread-local, which the timer's thread is handed."""
+    call = "vars(sys.modules['entitykit.profiles.blocks.binding']._call)"
+    timer = f"threading.Timer(0.1, lambda call=dict({call}), event=event: ({call}.update(call), self.listener(event)))"
+    later = ("Lifecycle._change", "self.listener(event)", f"{timer}.start()")
     assert statuses("blocks/kill-in-listener", later) == ["passed"]
 
 

@@ -9,6 +9,7 @@ import sys
 from contextlib import closing
 
 import psycopg
+import pytest
 
 from entitykit_ref.run_store import RunState, RunStatus
 from harness.databases import scratch_database

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from entitykit.contract.spec import Requirement
-from entitykit.reports.model import STOP, CaseResult, Problem
+from entitykit.reports.model import STOP, TIME, CaseResult, Problem
 from entitykit.reports.verdicts import verdicts
 
 REQUIREMENTS = [
@@ -52,4 +52,5 @@ def test_a_requirement_whose_only_case_broke_off_over_another_is_not_called_safe
 
 def test_a_partial_run_is_never_safe():
     assert judged("passed passed passed", filters=["--case x"]) == [("use", "unknown", [])]
+    assert judged("passed passed skipped", skipped_for=TIME) == [("use", "unknown", [])]
     assert judged("skipped skipped skipped", skipped_for=STOP) == [("use", "unknown", [])]
