@@ -67,7 +67,6 @@ nav:
   - Reference:
       - Command line: docs/cli.md
       - The Python reference: docs/reference.md
-      - Failing machines: docs/machine-faults.md
       - Limits: docs/limits.md
       - What the kit catches: docs/detection.md
       - Speed: docs/speed.md

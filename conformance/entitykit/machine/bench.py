@@ -66,7 +66,7 @@ class Subject:
             reason = "the adapter did not start in time under supervision; raise --timeout"
             raise Inconclusive(reason, lacks="time") from None
         except AdapterFault as fault:
-            reason = fault.stderr.rpartition("\n")[2] or fault
+            reason = fault.stderr.rpartition("\n")[2] or str(fault)
             raise Unchecked(f"the adapter does not start under supervision on this system ({reason})") from None
         finally:
             os.close(their_commands)

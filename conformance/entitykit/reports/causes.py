@@ -16,6 +16,8 @@ VERBATIM = ("Sent", "Step", "Chapter", "Expected", "Actual", "Its stderr", "File
 """The labels of facts that are data, which no format may refold."""
 
 _LISTED = 8
+_MOSTLY = 0.75
+"""Among rules that fail this share of their cases or more, the spec's order alone decides."""
 _URGENCY: tuple[Status, ...] = ("errored", "failed", "warned")
 
 
@@ -90,7 +92,7 @@ def _suspicion(report: Report, troubled: list[CaseResult]) -> dict[str, float]:
     tested = Counter(name for case in report.cases if case.status != "skipped" for name in case.requirements)
     failed = Counter(_problem(case).requirement for case in troubled)
     depth = {each.id: index / len(report.requirements) for index, each in enumerate(report.requirements)}
-    return {name: count / (tested[name] + 1) - depth.get(name, 0) / 2 for name, count in failed.items()}
+    return {name: min(count / (tested[name] + 1), _MOSTLY) - depth.get(name, 0) / 2 for name, count in failed.items()}
 
 
 def _problem(case: CaseResult) -> Problem:

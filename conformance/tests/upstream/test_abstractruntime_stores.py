@@ -57,7 +57,7 @@ def test_the_store_of_0_5_1_is_told_to_add_session_kind_on_its_first_screen():
     assert run.code == 1
     assert "1. FAILED RS-SESSION-KIND" in first_screen
     assert "Add `session_kind` and `role` to the index rows" in first_screen
-    assert "discussions: unsafe" in first_screen and "scheduler: safe" in first_screen
+    assert "discussions: unsafe" in first_screen and "scheduler: at risk" in first_screen
 
 
 def test_the_json_store_without_its_dependency_gets_no_verdict():
