@@ -1,6 +1,6 @@
 """Checks that each fault fails as it says it will, and that each correct variant passes. Exits with 1 on a miss.
 
-python -m conformance.detection.faults [PROFILE [NAME]] [--only faults|variants] [--static]
+python -m conformance.detection.faults [PROFILE [NAME]] [--only faults|variants] [--variants N] [--static]
 """
 
 import argparse
@@ -94,7 +94,7 @@ def chosen_patches(profile: str, options: argparse.Namespace) -> tuple[list[Faul
     listed = patches.of(profile)
     faults = [each for each in listed.faults if options.name in each.name or options.name == each.requirement]
     variants = [each for each in listed.variants if options.name in each.name]
-    return faults * (options.only != "variants"), variants * (options.only != "faults")
+    return faults * (options.only != "variants"), variants[: options.variants] * (options.only != "faults")
 
 
 def measure(profile: str, options: argparse.Namespace) -> list[bool]:
@@ -124,6 +124,7 @@ def main() -> None:
     parser.add_argument("profile", nargs="?", choices=list(PROFILES))
     parser.add_argument("name", nargs="?", default="", help="a part of a patch's name, or a requirement")
     parser.add_argument("--only", choices=["faults", "variants"])
+    parser.add_argument("--variants", type=int, metavar="N", help="only the first N variants of each profile")
     parser.add_argument("--static", action="store_true", help="only see that the edits apply")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     options = parser.parse_args()

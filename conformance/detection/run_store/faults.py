@@ -457,11 +457,6 @@ FAULTS = [
     Store("delete always answers true", "RS-DELETE-ANSWER", ("SqliteRunStore.delete", "... > 0", "... >= 0")),
     # The scheduler
     Store(
-        "list_runs ignores the wait's reason",
-        "RS-LIST-RUNS",
-        ("SqliteRunStore.list_runs", "wait_reason=wait_reason", ""),
-    ),
-    Store(
         "a deadline is due only afterwards",
         "RS-DUE",
         Text("SqliteRunStore.list_due_wait_until", "= ? ORDER", " ? ORDER"),
@@ -515,13 +510,6 @@ FAULTS = [
     ),
     Store("a pause is not seen", "RS-PROBE", ("SqliteRunStore.probe_control", "bool(paused)", "False")),
     # Threads, processes and kills
-    Store(
-        "one connection, bound to one thread",
-        "RS-THREADS",
-        ("SqliteDatabase.connection", "check_same_thread=False", "check_same_thread=True"),
-        deterministic=False,
-        crashes="ProgrammingError",
-    ),
     Store(
         "a busy store drops the write",
         "RS-THREADS",

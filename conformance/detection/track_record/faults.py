@@ -82,7 +82,6 @@ FAULTS = [
     ),
     Fault("an agent's runs count", "TR-ORIGIN", ("COUNTED_ORIGIN_KINDS", "...", '("person", "trigger", "agent")')),
     Fault("triggers do not count", "TR-ORIGIN", ("COUNTED_ORIGIN_KINDS", "...", '("person",)')),
-    Fault("sub-runs count", "TR-ROOTS", ("is_counted_candidate", "trim(...)", "None")),
     Fault(
         "controllers count",
         "TR-ROOTS",

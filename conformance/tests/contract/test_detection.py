@@ -34,7 +34,7 @@ def stale(profile, sources=None):
     listed, messages = patches.of(profile), []
     for patch in (*listed.faults, *listed.variants):
         try:
-            patch.changes(profile, sources and {**patch.sources(), **sources})
+            patch.changes(profile, sources and {name: sources.get(name, own) for name, own in patch.sources().items()})
         except StaleEdit as error:
             messages.append(str(error))
     return messages

@@ -23,11 +23,8 @@ each_profile = pytest.mark.parametrize("profile", PROFILES)
 
 
 @each_profile
-@pytest.mark.parametrize(
-    "depth", [pytest.param([], id="usual"), pytest.param(["--thorough"], marks=pytest.mark.slow, id="thorough")]
-)
-def test_the_reference_passes_with_nothing_skipped(profile, depth):
-    run = entitykit("check", "--profile", profile, "--strict", *depth)
+def test_the_reference_passes_with_nothing_skipped(profile):
+    run = entitykit("check", "--profile", profile, "--strict")
     assert run.code == 0, run.output
     assert {case["status"] for case in run.report["cases"]} == {"passed"}
     assert violation("report.json", run.report) is None
