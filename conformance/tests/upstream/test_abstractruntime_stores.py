@@ -47,7 +47,7 @@ def test_what_the_stores_of_0_13_miss(arguments, missed, verdict, request):
 
 def test_the_in_memory_store_raises_when_listed_during_saves():
     run = note_finding("AbstractRuntime 0.13.0, in-memory store", check(with_runtime(), "stores:memory", "--volatile"))
-    assert run.code == 1 and run.ids("failed") == ["run-store/race-saves"]
+    assert run.code == 1 and "run-store/race-saves" in run.ids("failed") and run.blamed() == {"RS-THREADS"}
     assert "dictionary changed size during iteration" in run.words
 
 
