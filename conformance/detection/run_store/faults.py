@@ -4,7 +4,7 @@ from pathlib import Path
 
 from entitykit.profiles.run_store.target import Stores
 
-from ..patches import Fault, Text, Variant
+from ..patches import Beside, Fault, Text, Variant
 from . import deep_faults, host_faults
 
 
@@ -786,8 +786,12 @@ FAULTS = [
         ("verify_run_identity", "RunIdentityConflict", 'type("RunIdentityConflict", (ValueError,), {})'),
     ),
     Store(
-        "a wrapper forwards by __getattr__",
+        "a wrapper forwards by __getattr__, as on Python 3.12",
         "RS-DECLARED",
+        Beside(
+            "open_run_store",
+            "importlib.import_module('entitykit.profiles.run_store.binding.habits')._PROTOCOLS_SKIP_GETATTR = True",
+        ),
         ("open_run_store", "SqliteRunStore(...)", "ObservableLedgerStore(OLD)"),
     ),
     Ledger(

@@ -1,5 +1,6 @@
 """`entitykit check-store`, on stores as their authors write them."""
 
+import sys
 import textwrap
 
 import pytest
@@ -31,6 +32,18 @@ def verdicts(run):
 
 def capabilities(run):
     return set(run.report["implementation"]["profiles"]["run-store"])
+
+
+def test_a_wrapper_that_forwards_is_blamed_only_where_the_runtime_refuses_it(check):
+    source = """
+        class Store:
+            def __init__(self, db):
+                self.inner = SqliteRunStore(db)
+
+            def __getattr__(self, name):
+                return getattr(self.inner, name)
+    """
+    assert check(source, cases=["declared-methods"]).code == (sys.version_info >= (3, 12))
 
 
 @pytest.mark.slow

@@ -16,6 +16,7 @@ from entitykit.profiles.run_store.binding.models import Json, Models, row_column
 from entitykit.profiles.run_store.binding.objects import FIRST, Objects, has_method
 from entitykit.profiles.run_store.binding.presence import RUNTIME
 
+_PROTOCOLS_SKIP_GETATTR = sys.version_info >= (3, 12)
 _TIME = "2026-01-01T00:00:00+00:00"
 # It has no float, so a whole float in an answer was an integer.
 _VALUE = {"list": [1, ["a"], {"object": {}}], "text": "a", "time": _TIME, "yes": True}
@@ -143,7 +144,7 @@ class StoreHabits:
         return [
             f"{type(store).__name__} has `{name}` only through `__getattr__`"
             for name in ("list_runs", "list_due_wait_until", "list_children")
-            if has_method(store, name) and inspect.getattr_static(store, name, None) is None
+            if _PROTOCOLS_SKIP_GETATTR and has_method(store, name) and inspect.getattr_static(store, name, None) is None
         ]
 
 

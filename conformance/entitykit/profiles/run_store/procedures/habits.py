@@ -98,7 +98,7 @@ def conflict_class(trial: Trial) -> None:
     needs=[*_STORE, *_SCHEDULER],
 )
 def declared_methods(trial: Trial) -> None:
-    """The three methods are looked up as a runtime-checkable protocol does from Python 3.12 on."""
+    """The three methods are looked up as a runtime-checkable protocol does on the store's own Python."""
     _bears(trial, "store", "declared")
 
 
